@@ -1,0 +1,1 @@
+"""Grammar-based models of sentence production and comprehension."""

@@ -1,0 +1,3 @@
+from pgdsl.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Commands, REPL and language server: arguments in, rendering out."""

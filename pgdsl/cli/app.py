@@ -1,0 +1,48 @@
+"""The ``pgdsl`` command: finds the subcommand, and turns errors into messages."""
+
+import os
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import click
+
+from pgdsl.cli import commands
+from pgdsl.support.errors import PgdslError
+
+
+class ModuleGroup(click.Group):
+    """Commands found as modules named *prefix* + name in ``commands``, each imported on use."""
+
+    prefix = ""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = (module.name for module in iter_modules(commands.__path__))
+        names = (name.removeprefix(self.prefix) for name in modules if name.startswith(self.prefix))
+        return sorted(name.replace("_", "-") for name in names if self.prefix or "_" not in name)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = import_module(f"{commands.__name__}.{self.prefix}{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+
+@click.group(cls=ModuleGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pgdsl")
+def pgdsl() -> None:
+    """Word order in production and exact surprisal in comprehension, from one grammar."""
+
+
+def main() -> None:
+    """Run the command line. The exit status is 0 if done, 1 for bad input and 2 for wrong usage."""
+    # pgdsl has its own workers; BLAS threads on top of them only slow small matrices down.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        pgdsl(prog_name="pgdsl")
+    except PgdslError as error:
+        from pgdsl.cli.messages import show_error
+
+        show_error(error)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Stimuli, alignment, suites, statistics and plots."""

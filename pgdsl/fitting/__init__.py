@@ -1,0 +1,1 @@
+"""Estimates a grammar's numbers from data."""

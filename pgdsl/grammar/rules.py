@@ -1,0 +1,48 @@
+"""Weighted rules, and the symbols in them."""
+
+import attrs
+
+from pgdsl.grammar.diagnostics import Span
+
+Category = str
+
+
+@attrs.frozen
+class Word:
+    """A token of the input."""
+
+    text: str
+
+
+@attrs.frozen
+class WordClass:
+    """Any token outside the lexicon whose spelling puts it in the class called *name*."""
+
+    name: str
+
+
+Symbol = Category | Word | WordClass
+
+
+@attrs.frozen
+class Rule:
+    """One way to rewrite a category; an empty *body* derives the empty string.
+
+    *weight* is as written: an ``int`` is a count, a ``float`` a probability, None an equal share.
+    The compiler divides each weight by its category's total.
+    """
+
+    head: Category
+    body: tuple[Symbol, ...]
+    weight: float | None = None
+    span: Span | None = attrs.field(default=None, eq=False, repr=False, kw_only=True)
+
+
+@attrs.frozen
+class WordList:
+    """The rules ``head -> word`` for many words at once, weighted as in `Rule`."""
+
+    head: Category
+    words: tuple[str, ...]
+    weights: tuple[float, ...] | None = None
+    span: Span | None = attrs.field(default=None, eq=False, repr=False, kw_only=True)

@@ -1,0 +1,1 @@
+"""Runs compiled tables and returns data. Nothing here prints."""

@@ -1,0 +1,1 @@
+"""The Earley-Stolcke engine: prefix probabilities and all that follows from them."""

@@ -1,0 +1,1 @@
+"""Unification into mobiles, and the automata that put them in order."""

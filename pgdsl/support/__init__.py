@@ -1,0 +1,1 @@
+"""Plumbing with no linguistics in it: errors, files, tables and workers."""

@@ -1,0 +1,1 @@
+"""Treebank readers, tree transforms and grammar induction."""
