@@ -1,0 +1,1 @@
+"""The probabilities of the orders of competing constituents, without listing them all."""
