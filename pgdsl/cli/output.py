@@ -1,0 +1,132 @@
+"""The one writer of result tables: to a terminal, a pipe or a file."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pgdsl.support.errors import InputError
+from pgdsl.support.files import StrPath, replacing
+from pgdsl.support.results import Batch
+
+if TYPE_CHECKING:
+    import polars as pl
+
+EXTENSIONS = (".tsv", ".txt", ".csv", ".xlsx", ".jsonl", ".parquet")
+_ROWS_PER_BATCH = 1000
+
+
+def _check_extension(_context: object, _option: object, path: Path | None) -> Path | None:
+    if path is None or str(path) == "-":
+        return None
+    if path.suffix.lower() not in EXTENSIONS:
+        raise click.BadParameter(f"{path} must end in one of {', '.join(EXTENSIONS)}.")
+    return path
+
+
+#: Gives a command the parameter ``output: Path | None``.
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    callback=_check_extension,
+    help="Write the table to this .tsv, .csv, .xlsx, .jsonl or .parquet file.",
+)
+
+
+def write_table(
+    names: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    output: StrPath | None = None,
+    *,
+    title: str | None = None,
+) -> None:
+    """Write *rows* as they come, to the file *output* or else to standard output.
+
+    None and NaN are written as ``NA``. Only a terminal shows *title*.
+    """
+    write_batches(names, _batches(rows), output, title=title)
+
+
+def write_frame(
+    frame: "pl.DataFrame", output: StrPath | None = None, *, title: str | None = None
+) -> None:
+    """Write a polars data frame as `write_table` writes rows."""
+    write_table(frame.columns, frame.iter_rows(), output, title=title)
+
+
+def write_batches(
+    names: Sequence[str],
+    batches: Iterable[Batch],
+    output: StrPath | None = None,
+    *,
+    title: str | None = None,
+) -> None:
+    """Write a table that comes in columns, which is several times faster than `write_table`."""
+    from pgdsl.cli import table_formats
+
+    if output is not None:
+        _write_file(names, batches, Path(output))
+    elif sys.stdout.isatty():
+        table_formats.show_on_terminal(names, batches, title)
+    else:
+        for text in table_formats.tsv_text(names, batches):
+            _write_to_pipe(text)
+
+
+def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[Batch]:
+    finished: list[Sequence[Any]] = []
+    try:
+        for row in rows:
+            finished.append(row)
+            if len(finished) == _ROWS_PER_BATCH:
+                full, finished = finished, []
+                yield list(zip(*full, strict=True))
+    except KeyboardInterrupt:
+        if finished:
+            yield list(zip(*finished, strict=True))
+        raise
+    if finished:
+        yield list(zip(*finished, strict=True))
+
+
+def _write_to_pipe(text: bytes) -> None:
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python would otherwise try the same bytes again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise SystemExit(0) from None
+        raise InputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def _write_file(names: Sequence[str], batches: Iterable[Batch], path: Path) -> None:
+    from pgdsl.cli.messages import show_note
+    from pgdsl.cli.table_formats import WRITERS
+
+    writer = WRITERS.get(path.suffix.lower())
+    if writer is None:
+        raise InputError(f"{path} must end in one of {', '.join(EXTENSIONS)}")
+    with replacing(path) as draft:
+        draft.touch()  # A folder that is missing or read-only is reported before any work.
+        try:
+            writer(names, batches, draft)
+        except KeyboardInterrupt:
+            kept = draft.replace(_free_name(path))
+            show_note(f"interrupted: the finished rows are in {kept}")
+            raise
+
+
+def _free_name(path: Path) -> Path:
+    """Return *path* or, so that part of a table never replaces a whole one, a name beside it."""
+    if not path.exists():
+        return path
+    names = (path.with_suffix(f".partial{number or ''}{path.suffix}") for number in count())
+    return next(name for name in names if not name.exists())

@@ -1,0 +1,1 @@
+"""From running text to sentences, displayed words and a grammar's own tokens."""

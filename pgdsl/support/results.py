@@ -1,0 +1,128 @@
+"""A table of results in memory, which needs no data-frame library until it is converted."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
+from math import isinf
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from pgdsl.support.errors import InputError, suggest_name
+
+if TYPE_CHECKING:
+    import polars as pl
+
+#: Some rows, given as one sequence of values for each column.
+Batch = Sequence[Sequence[Any]]
+
+_ROWS_SHOWN = 60
+_LARGEST_INTEGER = 2**63 - 1
+_LARGEST_FLOAT = 1e308
+
+
+def cell_text(value: object, *, rounded: bool = False) -> str:
+    """Return *value* spelt as R spells it: ``NA``, ``Inf``, ``TRUE``, and never ``-0.0``."""
+    if value is None or value != value:
+        return "NA"
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if not isinstance(value, float):
+        return str(value)
+    if isinf(value):
+        return "Inf" if value > 0 else "-Inf"
+    number = float(value) + 0.0
+    if not rounded:
+        return repr(number)
+    return f"{number:.4f}" if number == 0 or 1e-3 <= abs(number) < 1e9 else f"{number:.3g}"
+
+
+def to_series(name: str, values: Sequence[Any]) -> "pl.Series":
+    """Return *values* as a polars column, with null for NaN and text for other objects."""
+    import polars as pl
+
+    present = [value for value in values if value is not None and value == value]
+    if present and all(isinstance(value, bool) for value in present):
+        return pl.Series(name, [value if value == value else None for value in values], pl.Boolean)
+    if all(isinstance(value, float) for value in present):
+        return pl.Series(
+            name, [None if v is None or v != v else v + 0.0 for v in values], pl.Float64
+        )
+    if all(isinstance(value, int) and abs(value) <= _LARGEST_INTEGER for value in present):
+        return pl.Series(name, [value if value == value else None for value in values], pl.Int64)
+    if all(isinstance(v, float) or (isinstance(v, int) and v < _LARGEST_FLOAT) for v in present):
+        numbers = [None if value is None else float(value) for value in values]
+        return pl.Series(name, numbers, pl.Float64).fill_nan(None)
+    return pl.Series(name, [None if value is None else cell_text(value) for value in values])
+
+
+@attrs.frozen(repr=False)
+class ResultTable:
+    """Columns of equal length. ``table["surprisal"]`` is a column and ``table[0]`` a row.
+
+    Iterating gives each row as a dict. *notes* has what the command would say on standard error.
+    """
+
+    columns: Mapping[str, Sequence[Any]]
+    caption: str = ""
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_batches(cls, names: Sequence[str], batches: Iterable[Batch]) -> "ResultTable":
+        """Return the table whose rows come in *batches*, each a sequence of columns."""
+        columns: dict[str, list[Any]] = {name: [] for name in names}
+        for batch in batches:
+            for column, values in zip(columns.values(), batch, strict=True):
+                column.extend(values)
+        return cls(columns)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (self[index] for index in range(len(self)))
+
+    def __getitem__(self, key: str | int) -> Any:
+        if not isinstance(key, str):
+            return {name: values[key] for name, values in self.columns.items()}
+        if key not in self.columns:
+            raise InputError(f"the table has no column {key}", suggest_name(key, self.columns))
+        return self.columns[key]
+
+    def to_polars(self) -> "pl.DataFrame":
+        """Return the table as a polars data frame. What was not computed is null."""
+        import polars as pl
+
+        return pl.DataFrame([to_series(name, values) for name, values in self.columns.items()])
+
+    def to_pandas(self) -> Any:
+        """Return the table as a pandas data frame. You need to have installed pandas."""
+        from importlib import import_module
+
+        return import_module("pandas").DataFrame(dict(self.columns))
+
+    def _shown_rows(self) -> list[list[str]]:
+        indices = range(min(len(self), _ROWS_SHOWN))
+        return [[cell_text(value, rounded=True) for value in self[i].values()] for i in indices]
+
+    def _footer(self) -> list[str]:
+        hidden = len(self) - _ROWS_SHOWN
+        return [f"and {hidden:,} more rows"] * (hidden > 0) + list(self.notes)
+
+    def __repr__(self) -> str:
+        rows = [list(self.columns), *self._shown_rows()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return "\n".join(filter(None, [self.caption, *lines, *self._footer()]))
+
+    def _repr_html_(self) -> str:
+        def row(tag: str, cells: Iterable[str]) -> str:
+            return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+        body = "".join(row("td", cells) for cells in self._shown_rows())
+        footer = "".join(f"<pre>{escape(line)}</pre>" for line in self._footer())
+        # These classes keep Jupyter from reading the text between two dollar signs as TeX.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><table>'
+            f"<caption>{escape(self.caption)}</caption>"
+            f"<thead>{row('th', self.columns)}</thead><tbody>{body}</tbody></table>{footer}</div>"
+        )
