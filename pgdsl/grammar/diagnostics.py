@@ -24,6 +24,25 @@ class Span:
     start: int
     end: int
 
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        """The line on which the span starts, counted from 1."""
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        """The character of that line at which it starts, counted from 1."""
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    @property
+    def place(self) -> str:
+        """``file:line:column``, as editors read it."""
+        return f"{self.source.name}:{self.line}:{self.column}"
+
 
 class Severity(StrEnum):
     ERROR = "error"
@@ -48,10 +67,20 @@ class Diagnostic:
     hint: str | None = None
     severity: Severity = Severity.ERROR
 
+    def __str__(self) -> str:
+        place = f"{self.labels[0].span.place}: " if self.labels else ""
+        hint = f" ({self.hint})" if self.hint else ""
+        return f"{place}{self.severity}: {self.title}{hint}"
+
+
+def label(span: Span | None, text: str = "") -> tuple[Label, ...]:
+    """Return a label on *span*, or none for a value that was not read from a source."""
+    return (Label(span, text),) if span else ()
+
 
 class GrammarError(InputError):
     """A grammar or a mobile has errors; *diagnostics* holds all of them, and any warnings."""
 
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)
-        super().__init__("\n".join(diagnostic.title for diagnostic in self.diagnostics))
+        super().__init__("\n".join(map(str, self.diagnostics)))

@@ -1,5 +1,7 @@
 """Weighted rules, and the symbols in them."""
 
+from typing import Protocol
+
 import attrs
 
 from pgdsl.grammar.diagnostics import Span
@@ -24,6 +26,13 @@ class WordClass:
 Symbol = Category | Word | WordClass
 
 
+class Passage(Protocol):
+    """Source text that was read in bulk, and finds its rules' places only when asked."""
+
+    def locate(self, position: int) -> Span:
+        """Return the place of its rule number *position*."""
+
+
 @attrs.frozen
 class Rule:
     """One way to rewrite a category; an empty *body* derives the empty string.
@@ -35,7 +44,15 @@ class Rule:
     head: Category
     body: tuple[Symbol, ...]
     weight: float | None = None
-    span: Span | None = attrs.field(default=None, eq=False, repr=False, kw_only=True)
+    _span: Span | Passage | None = attrs.field(default=None, eq=False, repr=False)
+    _position: int = attrs.field(default=0, eq=False, repr=False)
+
+    @property
+    def span(self) -> Span | None:
+        """Where the rule is written. Finding out can take time, so ask only to show it."""
+        if self._span is None or isinstance(self._span, Span):
+            return self._span
+        return self._span.locate(self._position)
 
 
 @attrs.frozen

@@ -1,8 +1,12 @@
 """Reading users' files as text, and replacing files without ever leaving half of one."""
 
+import gzip
+import io
+import lzma
 import os
 import unicodedata
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,13 +15,49 @@ from pgdsl.support.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
+COMPRESSED_SUFFIXES = (".gz", ".xz")
 
-def read_bytes(path: StrPath) -> bytes:
-    """Return the content of *path*, or say why it cannot be read."""
+
+def read_bytes(path: StrPath, limit: int | None = None) -> bytes:
+    """Return the content of *path*, of at most *limit* bytes, or say why it cannot be read."""
     try:
-        return Path(path).read_bytes()
+        with Path(path).open("rb") as file:
+            return _read_within(file, str(path), limit)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _read_within(file: io.BufferedIOBase, name: str, limit: int | None) -> bytes:
+    # Asking for *limit* bytes at once would set that much memory aside, however small the file.
+    data = io.BytesIO()
+    while block := file.read(2**20):
+        data.write(block)
+        if limit is not None and data.tell() > limit:
+            raise InputError(f"{name} is larger than the limit of {limit // 2**20} MB")
+    return data.getvalue()
+
+
+def decompress(data: bytes, name: str, limit: int) -> bytes:
+    """Return *data* unpacked, to at most *limit* bytes, if *name* ends in ``.gz`` or ``.xz``."""
+    if not name.endswith(COMPRESSED_SUFFIXES):
+        return data
+    packed = io.BytesIO(data)
+    try:
+        with gzip.open(packed) if name.endswith(".gz") else lzma.open(packed) as file:
+            return _read_within(file, name, limit)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{name} is damaged: {error}") from error
+
+
+def write_text(path: StrPath, text: str) -> None:
+    """Replace *path* with *text* in UTF-8, compressed if its name ends in ``.gz`` or ``.xz``."""
+    data = text.encode()
+    if Path(path).suffix == ".gz":
+        data = gzip.compress(data, mtime=0)
+    elif Path(path).suffix == ".xz":
+        data = lzma.compress(data)
+    with replacing(path) as draft:
+        draft.write_bytes(data)
 
 
 def decode(data: bytes, name: str) -> str:
@@ -27,7 +67,13 @@ def decode(data: bytes, name: str) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{name} is not a text file", hint="save it as UTF-8 text.")
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return normalise(text)
+
+
+def normalise(text: str) -> str:
+    """Return *text* in NFC with ``\\n`` line ends and no byte-order mark."""
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", lines)
 
 
 def read_text(path: StrPath) -> str:
@@ -42,6 +88,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
     draft = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
         yield draft
+        if target.is_file():
+            draft.chmod(target.stat().st_mode)
         draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,0 +1,71 @@
+"""Reads a grammar and its modules, from a file, from text or from stored sources."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import attrs
+
+from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Severity
+from pgdsl.grammar.grammar import Grammar
+from pgdsl.language.assembly import Assembly
+from pgdsl.language.linking import DiskLibrary, Library, Linker, StoredLibrary
+from pgdsl.language.locating import find_grammar
+from pgdsl.language.sources import SourceFile, read_source, source_from_text
+from pgdsl.support.files import StrPath
+
+#: One run reports at most this many errors and warnings.
+MOST_DIAGNOSTICS = 100
+
+
+@attrs.frozen
+class LoadedGrammar:
+    """A checked grammar, the files that it was read from (its own first), and warnings and notes."""
+
+    grammar: Grammar
+    sources: tuple[SourceFile, ...]
+    warnings: tuple[Diagnostic, ...]
+
+
+def load_grammar(name_or_path: StrPath) -> LoadedGrammar:
+    """Return the grammar in a file, or a bundled one. `GrammarError` holds all its errors."""
+    path = find_grammar(name_or_path)
+    return _load(DiskLibrary(read_source(path), path))
+
+
+def read_grammar(text: str, name: str = "<text>") -> LoadedGrammar:
+    """Return the grammar that *text* spells. Its modules are sought in the current folder.
+
+    A *name* that ends in ``.cfg`` or ``.pcfg`` has it checked as leniently as NLTK would.
+    """
+    return _load(DiskLibrary(source_from_text(text, name), None))
+
+
+def load_stored(sources: Sequence[SourceFile]) -> LoadedGrammar:
+    """Return the grammar that was once read from *sources*, without touching any file."""
+    return _load(StoredLibrary(sources))
+
+
+def _load(library: Library) -> LoadedGrammar:
+    with collection_paused():
+        assembly = Assembly(Linker(library))
+    diagnostics = assembly.diagnostics
+    if len(diagnostics) > MOST_DIAGNOSTICS:
+        errors_first = sorted(diagnostics, key=lambda found: found.severity != Severity.ERROR)
+        title = f"{len(diagnostics) - MOST_DIAGNOSTICS:,} more messages are not shown"
+        diagnostics = [*errors_first[:MOST_DIAGNOSTICS], Diagnostic(title, severity=Severity.NOTE)]
+    if assembly.has_errors:
+        raise GrammarError(diagnostics)
+    return LoadedGrammar(assembly.grammar, tuple(library.files), tuple(diagnostics))
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Keep the garbage collector from going over a million new objects again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,139 @@
+"""What one file says, before it is joined to the files that it uses."""
+
+import re
+from typing import cast
+
+import attrs
+from lark import Token
+
+from pgdsl.grammar.diagnostics import Diagnostic, Label, Source, Span
+from pgdsl.grammar.grammar import Judgement
+from pgdsl.grammar.rules import Category, Rule, WordList
+from pgdsl.language.bulk import Splitter
+from pgdsl.language.directives import Directive, read_directive
+from pgdsl.language.notation import LABEL, NAME, unquote
+from pgdsl.language.rule_reading import read_rule, read_word_list
+from pgdsl.language.syntax import Statement, parse_file, span_of, tokens_of
+from pgdsl.support.errors import InputError, suggest_name
+
+KEYWORDS = frozenset()
+_FIRST_NAME = re.compile(rf"(?:{NAME}?(?=->|[^\w/@$^<>+=~&*.-]|\Z)|{LABEL})")
+_FALSE_ARROW = re.compile(r"\s*(?:[-=–—]+\s*>|::?=|[:=>⇒⟶]|[-–—]+)")
+
+
+@attrs.frozen
+class Use:
+    """A ``use`` line. *span* is the place of the module's name."""
+
+    name: str
+    prefix: str | None
+    span: Span
+
+
+@attrs.define(eq=False)
+class Module:
+    """The content of one file, and the errors that can be seen in it alone."""
+
+    source: Source
+    rules: list[Rule] = attrs.Factory(list)
+    word_lists: list[WordList] = attrs.Factory(list)
+    directives: dict[str, Directive] = attrs.Factory(dict)
+    uses: list[Use] = attrs.Factory(list)
+    judgements: list[Judgement] = attrs.Factory(list)
+    #: The statements about frames, topologies and the like, still as text.
+    declarations: list[Span] = attrs.Factory(list)
+    #: The head of the first rule, and its place.
+    first_head: Directive | None = None
+    #: The categories that have a rule with an error, and so are known only in part.
+    damaged: set[Category] = attrs.Factory(set)
+    errors: list[Diagnostic] = attrs.Factory(list)
+
+
+def read_module(source: Source) -> Module:
+    """Return what *source* says, as far as it can be understood."""
+    parsed = parse_file(source)
+    module = Module(source, errors=list(parsed.errors))
+    splitter = Splitter()
+    for statement in parsed.statements:
+        first = cast(Token, statement.children[0])
+        match statement.data:
+            case "plain_rules":
+                module.rules += splitter.split_rules(span_of(source, first))
+            case "rule" | "word_list":
+                _add_rule(module, statement)
+            case "directive":
+                _add_directive(module, tokens_of(statement))
+            case "use":
+                _add_use(module, tokens_of(statement))
+            case "judgement":
+                sentence = cast(Token, statement.children[1])
+                span = span_of(source, first, sentence)
+                module.judgements.append(Judgement(unquote(sentence), first == "accept", span=span))
+            case "declaration":
+                _add_declaration(module, first, cast(Token, statement.children[-1]))
+        if not module.first_head and (module.rules or module.word_lists):
+            head = (module.rules or module.word_lists)[0].head
+            start = span_of(source, first).start
+            module.first_head = Directive(head, Span(source, start, start + len(first.split()[0])))
+    for skipped in parsed.skipped:
+        if name := _FIRST_NAME.match(skipped.text):
+            module.damaged.add(unquote(name[0]))
+    return module
+
+
+def _add_rule(module: Module, statement: Statement) -> None:
+    errors: list[Diagnostic] = []
+    if statement.data == "rule":
+        module.rules += read_rule(statement, module.source, errors)
+    else:
+        module.word_lists.append(read_word_list(statement, module.source, errors))
+    if errors:
+        module.errors += errors
+        module.damaged.add(unquote(str(statement.children[0])))
+
+
+def _add_directive(module: Module, tokens: list[Token]) -> None:
+    name, span = tokens[0][1:].strip(), span_of(module.source, tokens[0], tokens[-1])
+    try:
+        directive = Directive(read_directive(name, [str(value) for value in tokens[1:]]), span)
+    except InputError as error:
+        module.errors.append(Diagnostic(error.message, (Label(span),), error.hint))
+        return
+    earlier = module.directives.setdefault(name, directive)
+    if earlier.value != directive.value:
+        labels = (Label(span, "declared again here"), Label(earlier.span, "first declared here"))
+        module.errors.append(Diagnostic(f"%{name} has two values", labels, "remove one of them."))
+
+
+def _add_use(module: Module, tokens: list[Token]) -> None:
+    prefix = unquote(str(tokens[3])) if len(tokens) > 2 else None
+    module.uses.append(Use(unquote(str(tokens[1])), prefix, span_of(module.source, tokens[1])))
+
+
+def _add_declaration(module: Module, keyword: Token, last: Token) -> None:
+    span = span_of(module.source, keyword, last)
+    if keyword in KEYWORDS:
+        module.declarations.append(span)
+        return
+    name = span_of(module.source, keyword)
+    module.damaged.add(str(keyword))
+    module.errors.append(_explain_missing_arrow(name, span.text[len(keyword) :]))
+
+
+def _explain_missing_arrow(name: Span, rest: str) -> Diagnostic:
+    if arrow := _FALSE_ARROW.match(rest):
+        written = arrow[0].lstrip()
+        span = Span(name.source, name.end + arrow.end() - len(written), name.end + arrow.end())
+        return Diagnostic(f"{written} is not an arrow", (Label(span),), "write -> instead.")
+    if rest.startswith("[") and "->" in rest:
+        hint = "NLTK's .fcfg files are not read. Use frames, or a category for each value."
+        return Diagnostic("a rule's category cannot have features", (Label(name),), hint)
+    if "->" in rest.partition("\n")[0]:
+        hint = "a rule rewrites one category. A name with spaces or signs goes between backticks."
+        return Diagnostic("I expected the arrow directly after this", (Label(name),), hint)
+    keywords = [*KEYWORDS, "use", "accept", "reject"]
+    if name.text[1:].islower() and (suggestion := suggest_name(name.text, keywords)):
+        return Diagnostic(f"no statement begins with {name.text}", (Label(name),), suggestion)
+    labels = (Label(name, "I expected -> after this"),)
+    hint = f"write {name.text} -> and then what it consists of."
+    return Diagnostic("this rule has no arrow", labels, hint)

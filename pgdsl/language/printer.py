@@ -1,0 +1,78 @@
+"""A grammar to ``.pg`` text that reads back as the same grammar."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from operator import attrgetter
+
+from pgdsl.grammar.grammar import Grammar
+from pgdsl.grammar.rules import Rule, Symbol, WordList
+from pgdsl.language.directives import print_directives
+from pgdsl.language.layout import INDENT, RuleRow, align_rules, fill
+from pgdsl.language.notation import (
+    print_symbol,
+    print_weight,
+    quote_category,
+    quote_listed_word,
+    quote_word,
+)
+from pgdsl.support.files import StrPath, write_text
+
+
+def print_grammar(grammar: Grammar, *, header: str = "", overriding: bool = False) -> str:
+    """Return *grammar* as the text of one file, with *header* above it as a comment.
+
+    With *overriding* it is a module of weights: ``%override`` stands in place of the settings.
+    """
+    blocks = [
+        [f"# {line}".rstrip() for line in header.splitlines()],
+        ["%override"] if overriding else list(print_directives(grammar)),
+        *_rule_blocks(grammar.rules),
+        *map(_word_list_lines, grammar.word_lists),
+        [
+            f"{'accept' if judgement.accepted else 'reject'} {quote_word(judgement.sentence)}"
+            for judgement in grammar.judgements
+        ],
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def write_grammar(
+    grammar: Grammar, path: StrPath, *, header: str = "", overriding: bool = False
+) -> None:
+    """Replace the file *path* with `print_grammar`'s text, compressed if it ends in .gz or .xz."""
+    write_text(path, print_grammar(grammar, header=header, overriding=overriding))
+
+
+def print_rule(rule: Rule) -> str:
+    """Return *rule* on one line, as a grammar writer would put it."""
+    parts = [quote_category(rule.head), "->", *map(print_symbol, rule.body)]
+    return " ".join([*parts, print_weight(rule.weight)]).rstrip()
+
+
+class _Spellings(dict[Symbol, str]):
+    def __missing__(self, symbol: Symbol) -> str:
+        spelling = self[symbol] = print_symbol(symbol)
+        return spelling
+
+
+def _rule_blocks(rules: Sequence[Rule]) -> Iterator[list[str]]:
+    """Yield a block for each category's rules. Neighbours that have just one share a block."""
+    spell = _Spellings().__getitem__
+    runs = [list(run) for _, run in groupby(rules, attrgetter("head"))]
+    rows: list[RuleRow] = []
+    for run, following in pairwise([*runs, []]):
+        head = spell(run[0].head)
+        rows += [(head, " ".join(map(spell, r.body)), print_weight(r.weight)) for r in run]
+        if len(run) > 1 or len(following) != 1:
+            yield align_rules(rows)
+            rows = []
+
+
+def _word_list_lines(word_list: WordList) -> list[str]:
+    entries = list(map(quote_listed_word, word_list.words))
+    if word_list.weights:
+        weighted = zip(entries, word_list.weights, strict=True)
+        entries = [f"{word} {print_weight(weight)}" for word, weight in weighted]
+    separator = "  " if word_list.weights else " "
+    lines = [INDENT + line for line in fill(entries, separator)]
+    return [f"{quote_category(word_list.head)} -> {{", *lines, "}"] if lines else []

@@ -1,0 +1,125 @@
+"""Names the mistake where the parser stopped, and finds where the broken statement ends."""
+
+import re
+
+import attrs
+from lark import Token
+
+from pgdsl.grammar.diagnostics import Diagnostic, Label, Source, Span
+from pgdsl.language.notation import CONTINUATION, LINE_END, NAME, quote_category, quote_word
+
+DEEPEST_NESTING = 100
+CLOSERS = {"{": "}", "[": "]", "(": ")"}
+
+_QUOTES = "'\"`‘‚’“„”"
+_REST_OF_LINE = re.compile(rf"(?:{CONTINUATION}|[^\n]|{LINE_END}\|)*+")
+_REST_OF_WORD_LIST = re.compile(r"[^\n]*+(?:(?<!\})\n(?!%|[^\n]*->)[^\n]*+)*+")
+_REST_OF_BLOCK = re.compile(r"[^\n]*+(?:\n(?![\w%`])[^\n]*+)*+")
+_CULPRIT = re.compile(rf"->|{NAME}|\([0-9.]+\)|.?")
+_FORMS = {
+    "USE": 'write use NAME, use "FILE" or use NAME as PREFIX.',
+    "VERDICT": 'write the sentence in quotes, as in accept "the owl hoots".',
+    "DIRECTIVE": "a % line has a name and its values, as in %start S.",
+}
+
+
+@attrs.frozen
+class Fault:
+    """Where the parser stopped, with the tokens and the open brackets of that statement."""
+
+    source: Source
+    position: int
+    begun: tuple[Token, ...]
+    unclosed: tuple[Token, ...]
+
+    @property
+    def kind(self) -> str | None:
+        """The type of the statement's first token."""
+        return self.begun[0].type if self.begun else None
+
+    @property
+    def culprit(self) -> Span:
+        """The name or character at which the parser stopped; empty at the end of a line."""
+        return self.reach(_CULPRIT, self.position)
+
+    def reach(self, pattern: re.Pattern[str], start: int) -> Span:
+        """Return the place of as much text from *start* on as *pattern* matches."""
+        match = pattern.match(self.source.text, start)
+        return Span(self.source, start, match.end() if match else start)
+
+    def statement(self) -> Span:
+        """Return the text to skip so that the next statement is not blamed as well."""
+        start = self.begun[0].start_pos or 0 if self.begun else self.position
+        if self.unclosed:
+            return self.reach(_REST_OF_WORD_LIST if self.kind == "HEAD" else _REST_OF_BLOCK, start)
+        rest = self.reach(_REST_OF_LINE, self.position)
+        if "{" in rest.text and "}" not in rest.text:
+            rest = self.reach(_REST_OF_BLOCK, self.position)
+        return Span(self.source, start, rest.end)
+
+
+def explain_fault(fault: Fault) -> Diagnostic:
+    """Return the diagnostic for *fault*, in terms of what the writer probably meant."""
+    culprit = fault.culprit
+    line = fault.reach(re.compile("[^\n]*"), fault.position)
+    if len(fault.unclosed) == DEEPEST_NESTING:
+        return Diagnostic(
+            f"brackets are nested more than {DEEPEST_NESTING} deep", (Label(culprit),)
+        )
+    if culprit.text and culprit.text in _QUOTES and culprit.text not in line.text[1:]:
+        hint = 'close it on the same line. A word that has \' in it goes between " and ".'
+        return Diagnostic("this quote is never closed", (Label(culprit, "opened here"),), hint)
+    if culprit.text == "[" and "]" not in line.text:
+        hint = "a weight looks like [0.25] or [3]."
+        return Diagnostic("this weight has no ]", (Label(culprit, "opened here"),), hint)
+    if fault.unclosed and culprit.text in ("", "->", "{", *CLOSERS.values()):
+        return _explain_open_bracket(fault)
+    if fault.kind == "HEAD" and not fault.unclosed:
+        title, hint = _explain_in_rule(fault)
+    elif fault.kind == "HEAD":
+        title = f"I did not expect {culprit.text} in a word list"
+        hint = "give each word at most one weight, and quote a word that has brackets in it."
+    elif fault.kind is None:
+        title, hint = _explain_at_start(culprit.text)
+    elif culprit.text:
+        title, hint = f"I did not expect {culprit.text} here", _FORMS.get(fault.kind, "remove it.")
+    else:
+        title, hint = "this line ends too soon", _FORMS[fault.kind]
+    return Diagnostic(title, (Label(culprit),), hint)
+
+
+def _explain_open_bracket(fault: Fault) -> Diagnostic:
+    opener, culprit = fault.unclosed[-1], fault.culprit
+    opened = Span(fault.source, opener.start_pos or 0, opener.end_pos or 0)
+    labels = [Label(opened, "opened here")]
+    if culprit.text:
+        labels.append(Label(culprit, "still open here"))
+    return Diagnostic(f"this {opener} is never closed", tuple(labels), f"add {CLOSERS[opener]}.")
+
+
+def _explain_at_start(culprit: str) -> tuple[str, str]:
+    if culprit == "|":
+        return "this | continues no rule", "put it directly below the rule that it belongs to."
+    if culprit in ("->", "→"):
+        return "this rule has no category before its arrow", "a rule looks like NP -> Det N."
+    if culprit in CLOSERS.values():
+        return f"this {culprit} closes nothing", "remove it."
+    hint = "a rule looks like NP -> Det N, and a comment begins with #."
+    return f"a line cannot begin with {culprit}", hint
+
+
+def _explain_in_rule(fault: Fault) -> tuple[str, str]:
+    culprit, previous = fault.culprit.text, fault.begun[-1]
+    if previous.type == "CLOSE_BRACE":
+        return "a word list ends at its }", "put any other rule on a line of its own."
+    if culprit in ("->", "→", ";"):
+        return "two rules are on one line", "give each rule its own line, or join them with |."
+    if culprit == "[":
+        return "this alternative has two weights", "separate alternatives with |."
+    if culprit.startswith("(") and culprit.endswith(")"):
+        return "a weight goes in square brackets", f"write [{culprit[1:-1]}]."
+    if culprit == "{":
+        return "a word list must be a rule of its own", "write it as N -> { owl sparrow }."
+    as_word, as_category = quote_word(culprit), quote_category(culprit)
+    hint = f"write {as_word} for a word, or {as_category} for a category."
+    return f"I did not expect {culprit} in a rule", hint
