@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity
 from pgdsl.grammar.grammar import Grammar
-from pgdsl.grammar.rules import Category
+from pgdsl.grammar.rules import Category, Rule, WordList
 from pgdsl.language import name_checks
 from pgdsl.language.definitions import gather
 from pgdsl.language.directives import Directive, settings_from
@@ -26,11 +26,11 @@ class Assembly:
         self._root = linker.root.module
         merger = Merger()
         directives = merger.directives(linker.root)
+        settings = settings_from(directives)
         self.modules = merger.modules(linker.root)
-        self.diagnostics = [error for module in linker.modules for error in module.errors]
+        self.diagnostics = [error for module in linker.modules for error in module.diagnostics]
         self.diagnostics += linker.errors + merger.diagnostics
-        rules = [rule for module in self.modules for rule in module.rules]
-        word_lists = [words for module in self.modules for words in module.word_lists]
+        rules, word_lists = _contents(self.modules)
         self.definitions = gather(rules, word_lists)
         damaged = {name for module in self.modules for name in module.damaged}
         is_whole = not self.diagnostics or all(
@@ -43,7 +43,7 @@ class Assembly:
         mended = {}
         if not linker.errors:
             self.diagnostics += name_checks.check_defined(self.definitions, defined)
-            self.diagnostics += name_checks.check_words(self.definitions)
+            self.diagnostics += name_checks.check_words(self.definitions, settings.letter_case)
             for head, definition in self.definitions.items():
                 if head not in damaged and (
                     new := check_weights(head, definition, self.diagnostics)
@@ -54,6 +54,9 @@ class Assembly:
         if is_whole:
             unknown = directives.get("unknown")
             self.diagnostics += name_checks.check_word_classes(self.definitions, unknown)
+            for use, modules in merger.open_parts.items():
+                part = gather(*_contents(modules))
+                self.diagnostics += name_checks.check_same_words(part, self.definitions, use.span)
         if start and not self.has_errors:
             self._check_reachable(start.value)
         if mended:
@@ -64,7 +67,7 @@ class Assembly:
             start.value if start else "",
             tuple(rules),
             tuple(word_lists),
-            settings_from(directives),
+            settings,
             directives["unknown"].value if "unknown" in directives else None,
             tuple(judgement for module in self.modules for judgement in module.judgements),
         )
@@ -97,9 +100,14 @@ class Assembly:
         reached = name_checks.reachable_from([start], self.definitions)
         if reached.issuperset(self.definitions):
             return
-        own = dict.fromkeys(part.head for part in (*self._root.rules, *self._root.word_lists))
+        own = gather(self._root.rules, self._root.word_lists)
         if lost := [name for name in own if name not in reached]:
             self.diagnostics.append(name_checks.explain_unreachable(lost, start, self.definitions))
+
+
+def _contents(modules: Sequence[Module]) -> tuple[list[Rule], list[WordList]]:
+    rules = [rule for module in modules for rule in module.rules]
+    return rules, [word_list for module in modules for word_list in module.word_lists]
 
 
 def _undefined_start(start: Directive, defined: Collection[Category]) -> Diagnostic:

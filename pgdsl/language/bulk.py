@@ -5,10 +5,9 @@ patterns here do not match goes through the parser token by token, with the same
 """
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache, cached_property
 from itertools import accumulate, count, repeat
-from typing import Generic, TypeVar
 
 import attrs
 
@@ -17,8 +16,10 @@ from pgdsl.grammar.rules import Rule
 from pgdsl.language.notation import (
     BARE_WORD,
     COMMENT,
+    GAP_IN_LINE,
     NAME,
     PLAIN_NUMBER,
+    WEIGHT,
     WORD,
     read_listed_word,
     read_symbol,
@@ -38,30 +39,17 @@ _LINE = (
 )
 RULE_LINES = rf"{_LINE}(?:{_GAP}{_LINE}){{0,{LINES_IN_A_TOKEN - 1}}}+"
 
-_ENTRY = rf"(?:{BARE_WORD}|{WORD})(?:[ \t]*+\[{PLAIN_NUMBER}\]|(?![^\S\n]*+\[))"
-PLAIN_ENTRIES = rf"{_ENTRY}(?:[\s,|]*+{_ENTRY})*+"
+_ENTRY = rf"(?:{BARE_WORD}|{WORD})(?:[ \t]*+\[{PLAIN_NUMBER}\]|(?!{GAP_IN_LINE}\[))"
+PLAIN_ENTRIES = rf"{_ENTRY}(?:\s*+{_ENTRY})*+"
 
 _HEADED_ALTERNATIVE = re.compile(
     rf"(?:[ \t]*+\||{_GAP}({_CATEGORY})[ \t]++->)"
     rf"((?:[ \t]*+(?:{_SYMBOL}))*+)(?:[ \t]*+\[([^\]]++)\])?"
 )
 _find_symbols = re.compile(_SYMBOL).findall
-_WEIGHTED_WORD = rf"({BARE_WORD}|{WORD})(?:[^\S\n]*+\[([^\]]*+)\])?"
+_WEIGHTED_WORD = rf"({BARE_WORD}|{WORD})(?:{GAP_IN_LINE}\[([^\]]*+)\])?"
 _find_entries = re.compile(_WEIGHTED_WORD).findall
-_COMMENT_OR_ENTRY = re.compile(rf"{COMMENT}|{_WEIGHTED_WORD}|\[[^\]]*+\]")
-
-Value = TypeVar("Value")
-
-
-class Memo(dict[str, Value], Generic[Value]):
-    """Reads each distinct spelling once, so that equal values are also shared."""
-
-    def __init__(self, read: Callable[[str], Value]) -> None:
-        self.read = read
-
-    def __missing__(self, written: str) -> Value:
-        value = self[written] = self.read(written)
-        return value
+_COMMENT_OR_ENTRY = re.compile(f"{COMMENT}|{_WEIGHTED_WORD}|{WEIGHT}")
 
 
 @attrs.frozen(slots=False)
@@ -89,11 +77,11 @@ def alternative_span(source: Source, start: int, end: int) -> Span:
 
 
 class Splitter:
-    """Splits the bulk tokens of one file."""
+    """Splits the rules of one file. Each spelling is read once, so equal symbols are shared."""
 
     def __init__(self) -> None:
-        self._head = Memo(unquote).__getitem__
-        self._symbol = Memo(read_symbol).__getitem__
+        self._head = cache(unquote)
+        self._symbol = cache(read_symbol)
 
     def split_rules(self, span: Span) -> list[Rule]:
         """Return the rules in *span*, which matches `RULE_LINES`."""

@@ -8,7 +8,7 @@ from operator import attrgetter
 import attrs
 
 from pgdsl.grammar.diagnostics import Span
-from pgdsl.grammar.rules import Category, Rule, Symbol, WordList
+from pgdsl.grammar.rules import Category, Rule, Symbol, Word, WordList
 from pgdsl.language.rule_reading import rules_of
 
 
@@ -33,6 +33,11 @@ class Definition:
     def span(self) -> Span | None:
         """The place of the first rule, or else of the first word list."""
         return self.rules[0].span if self.rules else self.word_lists[0].span
+
+    def words(self) -> list[str]:
+        """Return the words in the rules and in the word lists."""
+        words = [symbol.text for symbol in self.symbols if isinstance(symbol, Word)]
+        return [*words, *chain.from_iterable(word_list.words for word_list in self.word_lists)]
 
     def alternatives(self) -> list[Rule]:
         """Return the rules, with one for each listed word. This is slow for a large lexicon."""

@@ -24,7 +24,7 @@ class Directive:
 
 @attrs.frozen
 class DirectiveForm:
-    """One kind of ``%`` line. *read* takes its values as written, and gives None if they are bad."""
+    """One kind of ``%`` line. *read* turns its values into one, or into None if bad."""
 
     purpose: str
     usage: str
@@ -49,7 +49,7 @@ def _read_unknown_words(values: Sequence[str]) -> UnknownWords | None:
 
 
 def _choice(name: str, purpose: str, options: type[StrEnum]) -> DirectiveForm:
-    by_values = {(option.value,): option for option in options}
+    by_values: dict[tuple[str, ...], StrEnum] = {(option.value,): option for option in options}
     usage = f"%{name} and one of {', '.join(options)}"
     return DirectiveForm(purpose, usage, lambda values: by_values.get((*values,)), (*options,))
 

@@ -4,21 +4,27 @@ from collections.abc import Iterable, Iterator, Sequence
 
 LINE_WIDTH = 100
 INDENT = "  "
-#: A longer body does not push its neighbours' weights to the right.
+#: A longer cell does not push the rest of its neighbours' lines to the right.
 WIDEST_COLUMN = 60
 
-#: The head, the body and the weight of a line. With no head, it continues the rule above it.
-RuleRow = tuple[str, str, str]
+#: The head, the arrow or bar, the body and the weight of one line of a rule.
+RuleRow = tuple[str, str, str, str]
+#: A listed word and its weight, as they are spelt.
+Entry = tuple[str, str]
 
 
 def align_rules(rows: Sequence[RuleRow]) -> list[str]:
     """Return a line for each row, with the arrows and the weights in columns."""
-    head_width = column_width(head for head, _, _ in rows)
-    body_width = column_width(body for _, body, weight in rows if weight)
+    head_width = column_width(head for head, _, _, _ in rows)
+    body_width = column_width(body for _, _, body, weight in rows if weight)
     return [
-        f"{head:{head_width}} {'->' if head else ' |'} {body:{body_width}}{' ' * bool(body or body_width)}{weight}".rstrip()
-        for head, body, weight in rows
+        f"{head.ljust(head_width)} {mark:>2}{_cell(body, body_width)} {weight}".rstrip()
+        for head, mark, body, weight in rows
     ]
+
+
+def _cell(text: str, width: int) -> str:
+    return " " + text.ljust(width) if text or width else ""
 
 
 def column_width(cells: Iterable[str]) -> int:
@@ -26,13 +32,29 @@ def column_width(cells: Iterable[str]) -> int:
     return max((width for width in set(map(len, cells)) if width <= WIDEST_COLUMN), default=0)
 
 
-def fill(entries: Iterable[str], separator: str) -> Iterator[str]:
-    """Yield indentable lines that each hold as many of *entries* as fit."""
-    line = ""
-    for entry in entries:
-        if line and len(line) + len(separator) + len(entry) > LINE_WIDTH - len(INDENT):
+def align_entries(lines: Sequence[Sequence[Entry]]) -> list[str]:
+    """Return the lines of a word list. If each has one word, the weights form a column."""
+    if all(len(line) <= 1 for line in lines):
+        width = column_width(word for line in lines for word, _ in line)
+        lines = [
+            [(word.ljust(width if weight else 0), weight) for word, weight in n] for n in lines
+        ]
+    return [
+        "".join([f"{word} {weight}  " if weight else f"{word} " for word, weight in line]).rstrip()
+        for line in lines
+    ]
+
+
+def fill(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """Yield *entries* in lines that each hold as many as fit."""
+    line: list[Entry] = []
+    room = LINE_WIDTH - len(INDENT)
+    for word, weight in entries:
+        length = len(word) + (len(weight) + 3 if weight else 1)
+        if line and length > room:
             yield line
-            line = ""
-        line += separator + entry if line else entry
+            line, room = [], LINE_WIDTH - len(INDENT)
+        line.append((word, weight))
+        room -= length
     if line:
         yield line

@@ -20,7 +20,7 @@ MOST_DIAGNOSTICS = 100
 
 @attrs.frozen
 class LoadedGrammar:
-    """A checked grammar, the files that it was read from (its own first), and warnings and notes."""
+    """A checked grammar, the files that it came from (its own first), and warnings and notes."""
 
     grammar: Grammar
     sources: tuple[SourceFile, ...]
@@ -50,6 +50,8 @@ def _load(library: Library) -> LoadedGrammar:
     with collection_paused():
         assembly = Assembly(Linker(library))
     diagnostics = assembly.diagnostics
+    if assembly.has_errors:
+        diagnostics = [found for found in diagnostics if found.severity != Severity.NOTE]
     if len(diagnostics) > MOST_DIAGNOSTICS:
         errors_first = sorted(diagnostics, key=lambda found: found.severity != Severity.ERROR)
         title = f"{len(diagnostics) - MOST_DIAGNOSTICS:,} more messages are not shown"

@@ -1,7 +1,7 @@
 """Finds the file that a grammar's or a module's name means. Light enough for every start-up."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pgdsl.support.errors import InputError, suggest_name
@@ -56,6 +56,18 @@ def module_names(user: Path | None) -> list[str]:
     """Return the names that ``use`` could take in the file *user*."""
     beside = [name for name, path in _sources_in(_folder(user)).items() if path != user]
     return [*beside, *(f"std.{name}" for name in _sources_in(STDLIB)), *bundled_grammars()]
+
+
+def grammar_files(paths: Iterable[Path]) -> Iterator[Path]:
+    """Yield *paths*, with the ``.pg`` files in and below a folder in that folder's place."""
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112
+            yield path
+            continue
+        for found in sorted(path.rglob("*.pg*")):
+            is_hidden = any(part.startswith(".") for part in found.relative_to(path).parts)
+            if found.name.endswith(SOURCE_SUFFIXES) and not is_hidden:
+                yield found
 
 
 def _candidates(name: str, user: Path | None) -> Iterator[Path]:

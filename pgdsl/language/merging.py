@@ -1,13 +1,13 @@
 """Puts linked modules side by side: inherited settings, prefixes and overriding weights."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import compress
 
 import attrs
 
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Label, Severity, label
 from pgdsl.grammar.rules import Category, Rule, Symbol, Word, WordList
-from pgdsl.language.bulk import Memo
 from pgdsl.language.directives import Directive
 from pgdsl.language.linking import LinkedModule
 from pgdsl.language.modules import Module, Use
@@ -22,6 +22,8 @@ class Merger:
 
     def __init__(self) -> None:
         self.diagnostics: list[Diagnostic] = []
+        #: The grammars under a prefix that have their own model of unknown words.
+        self.open_parts: dict[Use, list[Module]] = {}
         self._directives: dict[LinkedModule, dict[str, Directive]] = {}
         self._module_count = 0
 
@@ -71,15 +73,18 @@ class Merger:
         if any(module.declarations for module in modules):
             title = f"{use.name} has frames or topologies, which cannot be put under a prefix"
             self.diagnostics.append(Diagnostic(title, (Label(use.span),), "use it without one."))
+        if "unknown" in self.directives(used):
+            self.open_parts[use] = modules
         intermediate = self.directives(used).get("intermediate")
 
+        @cache
         def prefixed(category: Category) -> Category:
             # The mark of an intermediate category has to stay in front.
             mark = intermediate.value if intermediate else ""
             mark = mark if category.startswith(mark) else ""
             return f"{mark}{use.prefix}.{category[len(mark) :]}"
 
-        return [_renamed(module, Memo(prefixed).__getitem__) for module in modules]
+        return [_renamed(module, prefixed) for module in modules]
 
     def _without_rules_of(self, overriding: Module, modules: Sequence[Module]) -> list[Module]:
         listed = (rule for word_list in overriding.word_lists for rule in rules_of(word_list))

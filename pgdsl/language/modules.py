@@ -6,18 +6,18 @@ from typing import cast
 import attrs
 from lark import Token
 
-from pgdsl.grammar.diagnostics import Diagnostic, Label, Source, Span
+from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, Source, Span
 from pgdsl.grammar.grammar import Judgement
 from pgdsl.grammar.rules import Category, Rule, WordList
 from pgdsl.language.bulk import Splitter
 from pgdsl.language.directives import Directive, read_directive
-from pgdsl.language.notation import LABEL, NAME, unquote
+from pgdsl.language.notation import HEAD, LABEL, NAME, unquote
 from pgdsl.language.rule_reading import read_rule, read_word_list
 from pgdsl.language.syntax import Statement, parse_file, span_of, tokens_of
 from pgdsl.support.errors import InputError, suggest_name
 
-KEYWORDS = frozenset()
-_FIRST_NAME = re.compile(rf"(?:{NAME}?(?=->|[^\w/@$^<>+=~&*.-]|\Z)|{LABEL})")
+KEYWORDS: frozenset[str] = frozenset()
+_FIRST_NAME = re.compile(f"{HEAD}|{NAME}|{LABEL}")
 _FALSE_ARROW = re.compile(r"\s*(?:[-=–—]+\s*>|::?=|[:=>⇒⟶]|[-–—]+)")
 
 
@@ -46,13 +46,13 @@ class Module:
     first_head: Directive | None = None
     #: The categories that have a rule with an error, and so are known only in part.
     damaged: set[Category] = attrs.Factory(set)
-    errors: list[Diagnostic] = attrs.Factory(list)
+    diagnostics: list[Diagnostic] = attrs.Factory(list)
 
 
 def read_module(source: Source) -> Module:
     """Return what *source* says, as far as it can be understood."""
     parsed = parse_file(source)
-    module = Module(source, errors=list(parsed.errors))
+    module = Module(source, diagnostics=list(parsed.errors))
     splitter = Splitter()
     for statement in parsed.statements:
         first = cast(Token, statement.children[0])
@@ -70,7 +70,7 @@ def read_module(source: Source) -> Module:
                 span = span_of(source, first, sentence)
                 module.judgements.append(Judgement(unquote(sentence), first == "accept", span=span))
             case "declaration":
-                _add_declaration(module, first, cast(Token, statement.children[-1]))
+                _add_declaration(module, statement)
         if not module.first_head and (module.rules or module.word_lists):
             head = (module.rules or module.word_lists)[0].head
             start = span_of(source, first).start
@@ -87,8 +87,8 @@ def _add_rule(module: Module, statement: Statement) -> None:
         module.rules += read_rule(statement, module.source, errors)
     else:
         module.word_lists.append(read_word_list(statement, module.source, errors))
-    if errors:
-        module.errors += errors
+    module.diagnostics += errors
+    if any(error.severity == Severity.ERROR for error in errors):
         module.damaged.add(unquote(str(statement.children[0])))
 
 
@@ -97,12 +97,14 @@ def _add_directive(module: Module, tokens: list[Token]) -> None:
     try:
         directive = Directive(read_directive(name, [str(value) for value in tokens[1:]]), span)
     except InputError as error:
-        module.errors.append(Diagnostic(error.message, (Label(span),), error.hint))
+        module.diagnostics.append(Diagnostic(error.message, (Label(span),), error.hint))
         return
     earlier = module.directives.setdefault(name, directive)
     if earlier.value != directive.value:
         labels = (Label(span, "declared again here"), Label(earlier.span, "first declared here"))
-        module.errors.append(Diagnostic(f"%{name} has two values", labels, "remove one of them."))
+        module.diagnostics.append(
+            Diagnostic(f"%{name} has two values", labels, "remove one of them.")
+        )
 
 
 def _add_use(module: Module, tokens: list[Token]) -> None:
@@ -110,17 +112,27 @@ def _add_use(module: Module, tokens: list[Token]) -> None:
     module.uses.append(Use(unquote(str(tokens[1])), prefix, span_of(module.source, tokens[1])))
 
 
-def _add_declaration(module: Module, keyword: Token, last: Token) -> None:
-    span = span_of(module.source, keyword, last)
-    if keyword in KEYWORDS:
-        module.declarations.append(span)
-        return
-    name = span_of(module.source, keyword)
-    module.damaged.add(str(keyword))
-    module.errors.append(_explain_missing_arrow(name, span.text[len(keyword) :]))
+def _add_declaration(module: Module, statement: Statement) -> None:
+    tokens = tokens_of(statement)
+    if error := check_keyword(module.source, statement):
+        module.diagnostics.append(error)
+        module.damaged.add(unquote(str(tokens[0])))
+    else:
+        module.declarations.append(span_of(module.source, tokens[0], tokens[-1]))
+
+
+def check_keyword(source: Source, statement: Statement) -> Diagnostic | None:
+    """Return the error if *statement* begins with a name that is no keyword and has no arrow."""
+    if statement.data != "declaration" or statement.children[0] in KEYWORDS:
+        return None
+    tokens = tokens_of(statement)
+    name = span_of(source, tokens[0])
+    return _explain_missing_arrow(name, source.text[name.end : tokens[-1].end_pos])
 
 
 def _explain_missing_arrow(name: Span, rest: str) -> Diagnostic:
+    if name.text.startswith(("//", "/*")):
+        return Diagnostic("this is not a comment", (Label(name),), "a comment begins with #.")
     if arrow := _FALSE_ARROW.match(rest):
         written = arrow[0].lstrip()
         span = Span(name.source, name.end + arrow.end() - len(written), name.end + arrow.end())

@@ -6,10 +6,11 @@ from itertools import chain, islice
 
 from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, Span, label
 from pgdsl.grammar.rules import Category, Rule, Symbol, Word, WordClass
+from pgdsl.grammar.settings import LetterCase
 from pgdsl.grammar.unknown_words import WordClasses, parse_class_name
 from pgdsl.language.definitions import Definition
 from pgdsl.language.directives import Directive
-from pgdsl.language.notation import CLASS, LABEL, NAME, WORD, quote_word, read_symbol
+from pgdsl.language.notation import SYMBOL, quote_word, read_symbol
 from pgdsl.language.weight_checks import is_from_nltk
 from pgdsl.support.errors import InputError, suggest_name
 
@@ -18,7 +19,7 @@ MOST_UNDEFINED = 50
 MOST_NAMED = 3
 
 Definitions = Mapping[Category, Definition]
-_SYMBOL = re.compile(f"{WORD}|{CLASS}|{LABEL}|{NAME}")
+_SYMBOL = re.compile(SYMBOL)
 _SPACE = re.compile(r"\s")
 
 
@@ -71,38 +72,38 @@ def explain_unreachable(
     )
 
 
-def check_words(definitions: Definitions) -> Iterator[Diagnostic]:
-    """Report the words that no text can have: the empty one, and those with spaces."""
-    odd: list[Rule] = []
+def check_words(definitions: Definitions, letter_case: LetterCase) -> Iterator[Diagnostic]:
+    """Report the words that no text can have: empty ones, spaced ones, and capitals ruled out."""
+    suspects: list[tuple[Word, Rule]] = []
+    is_lowered = letter_case == LetterCase.LOWER
     for definition in definitions.values():
-        words = [symbol.text for symbol in definition.symbols if isinstance(symbol, Word)]
-        words += chain.from_iterable(word_list.words for word_list in definition.word_lists)
-        if "" in words or _SPACE.search("".join(words)):
-            odd += (rule for rule in definition.alternatives() if _odd_words(rule))
-    for rule in [rule for rule in odd if Word("") in rule.body][:MOST_NAMED]:
+        joined = "".join(words := definition.words())
+        if "" in words or _SPACE.search(joined) or (is_lowered and joined != joined.lower()):
+            rules = definition.alternatives()
+            suspects += ((s, rule) for rule in rules for s in rule.body if isinstance(s, Word))
+    for word, rule in [(word, rule) for word, rule in suspects if not word.text][:MOST_NAMED]:
         hint = "for an empty rule, write nothing after the arrow or the bar."
         severity = Severity.WARNING if is_from_nltk(rule) else Severity.ERROR
-        yield Diagnostic("this word is empty", label(_span_in(rule, Word(""))), hint, severity)
-    if spaced := [(word, rule) for rule in odd for word in _odd_words(rule) if word.text]:
-        word, rule = spaced[0]
-        names = list(dict.fromkeys(quote_word(word.text) for word, _ in spaced))
-        yield Diagnostic(
-            f"text is split at spaces, so {_listed(names)} will never be found in it",
-            label(_span_in(rule, word)),
-            "write each part as a word of its own, as in 'New' 'York'.",
-            Severity.WARNING,
-        )
+        yield Diagnostic("this word is empty", label(_span_in(rule, word)), hint, severity)
+    if spaced := [(word, rule) for word, rule in suspects if _SPACE.search(word.text)]:
+        hint = "write each part as a word of its own, as in 'New' 'York'."
+        yield _never_found(spaced, "text is split at spaces", hint)
+    capitalised = [(word, rule) for word, rule in suspects if word.text != word.text.lower()]
+    if is_lowered and capitalised:
+        hint = "with %case lower, write every word in lower case."
+        yield _never_found(capitalised, "text is put in lower case", hint)
 
 
-def _odd_words(rule: Rule) -> list[Word]:
-    words = (symbol for symbol in rule.body if isinstance(symbol, Word))
-    return [word for word in words if not word.text or _SPACE.search(word.text)]
+def _never_found(uses: Sequence[tuple[Word, Rule]], reason: str, hint: str) -> Diagnostic:
+    word, rule = uses[0]
+    names = list(dict.fromkeys(quote_word(word.text) for word, _ in uses))
+    title = f"{reason}, so {_listed(names)} will never be found in it"
+    return Diagnostic(title, label(_span_in(rule, word)), hint, Severity.WARNING)
 
 
 def check_word_classes(definitions: Definitions, unknown: Directive | None) -> Iterator[Diagnostic]:
-    """Report word classes with bad names or no ``%unknown``, and an ``%unknown`` with no classes."""
-    symbols = chain.from_iterable(definition.symbols for definition in definitions.values())
-    classes = sorted({symbol.name for symbol in symbols if isinstance(symbol, WordClass)})
+    """Report word classes with bad names or no ``%unknown``, and ``%unknown`` with no classes."""
+    classes = sorted(_class_names(definitions))
 
     def place_of(name: str) -> tuple[Label, ...]:
         symbol = WordClass(name)
@@ -126,6 +127,26 @@ def check_word_classes(definitions: Definitions, unknown: Directive | None) -> I
             WordClasses(classes)
         except InputError as error:
             yield Diagnostic(error.message, (Label(unknown.span),), error.hint)
+
+
+def check_same_words(part: Definitions, whole: Definitions, use: Span) -> Iterator[Diagnostic]:
+    """Warn if the unknown words of a grammar under a prefix are not those that it has alone."""
+
+    def lexicon(definitions: Definitions) -> set[str]:
+        return {word for definition in definitions.values() for word in definition.words()}
+
+    if _class_names(part) != _class_names(whole) or lexicon(part) != lexicon(whole):
+        yield Diagnostic(
+            f"{use.text} lacks some words or word classes that the rest of the grammar has",
+            (Label(use, "it gives those probability 0 here, though not when it runs alone"),),
+            "all parts share one model of unknown words, so give them the same words and classes.",
+            Severity.WARNING,
+        )
+
+
+def _class_names(definitions: Definitions) -> set[str]:
+    symbols = chain.from_iterable(definition.symbols for definition in definitions.values())
+    return {symbol.name for symbol in symbols if isinstance(symbol, WordClass)}
 
 
 def _uses_of(symbols: Collection[Symbol], definitions: Definitions) -> dict[Symbol, list[Rule]]:

@@ -12,16 +12,21 @@ LABEL = r"`(?:[^`\\\n]|\\.)+`"
 #: As in NLTK, a backslash between plain quotes is itself. One before the quotes turns escapes on.
 WORD = r"""'[^'\n]*'|"[^"\n]*"|\\'(?:[^'\\\n]|\\.)*'|[‘‚’][^‘’\n]*[‘’]|[“„”][^“”\n]*[“”]"""
 #: A word in a word list needs quotes only if it could be taken for punctuation of the list.
-BARE_WORD = r"""(?!->)[^\s\[\]{}#|,\\'"‘‚’“„”][^\s\[\]{}#|,]*+"""
+BARE_WORD = r"""(?!->)[^\s\[\]{}#|,\\'"‘‚’“„”][^\s\[\]{}#|,]*+(?![#|,])"""
 BARE_CLASS = r"""[^\s<>#|\\'"‘‚’“„”]+"""
 CLASS = rf"<(?:{WORD}|{BARE_CLASS})>"
 #: A weight, between its brackets, that `int` or `float` reads as it is.
 PLAIN_NUMBER = r"(?:[0-9]{1,18}+(?:\.[0-9]*+)?+|\.[0-9]++)(?:[eE]-[0-9]++)?+"
+SYMBOL = f"{NAME}|{LABEL}|{WORD}|{CLASS}"
+WEIGHT = r"\[[^\[\]\n]*\]"
 ARROW = "->|→"
 COMMENT = r"#[^\n]*+"
 #: The end of a line, with the blank lines and comments after it.
 LINE_END = rf"\n\s*+(?:{COMMENT}\s*+)*+"
 CONTINUATION = r"\\[^\S\n]*+(?:\n|\Z)"
+GAP_IN_LINE = rf"(?:[^\S\n]|{CONTINUATION})*+"
+#: A category that an arrow follows. This is why no keyword is reserved.
+HEAD = rf"(?:{NAME}|{LABEL})(?={GAP_IN_LINE}(?:{ARROW}))"
 
 LARGEST_WEIGHT = 10**18
 
@@ -35,7 +40,7 @@ _FRACTION = re.compile(r"([0-9]{1,18}) */ *([1-9][0-9]{0,17})")
 
 
 def unquote(written: str) -> str:
-    """Return the text of a name, a `LABEL`, a `WORD` or a `BARE_WORD` that has no backtick first."""
+    """Return the text of a `NAME`, a `LABEL` or a `WORD`."""
     if written[0] in "`\\":
         inside = written.removeprefix("\\")[1:-1]
         return _ESCAPE.sub(lambda escape: escape[2] or _character(int(escape[1], 16)), inside)
@@ -61,7 +66,7 @@ def read_listed_word(written: str) -> str:
 
 
 def read_weight(written: str) -> float | None:
-    """Return the count or probability that stands between two brackets, or None if it is neither."""
+    """Return the count or probability between a weight's brackets, or None if it is neither."""
     written = written.strip()
     if fraction := _FRACTION.fullmatch(written):
         return int(fraction[1]) / int(fraction[2])

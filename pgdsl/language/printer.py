@@ -1,13 +1,14 @@
 """A grammar to ``.pg`` text that reads back as the same grammar."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from functools import cache
+from itertools import groupby, pairwise, repeat
 from operator import attrgetter
 
 from pgdsl.grammar.grammar import Grammar
-from pgdsl.grammar.rules import Rule, Symbol, WordList
+from pgdsl.grammar.rules import Rule, WordList
 from pgdsl.language.directives import print_directives
-from pgdsl.language.layout import INDENT, RuleRow, align_rules, fill
+from pgdsl.language.layout import INDENT, RuleRow, align_entries, align_rules, fill
 from pgdsl.language.notation import (
     print_symbol,
     print_weight,
@@ -49,30 +50,21 @@ def print_rule(rule: Rule) -> str:
     return " ".join([*parts, print_weight(rule.weight)]).rstrip()
 
 
-class _Spellings(dict[Symbol, str]):
-    def __missing__(self, symbol: Symbol) -> str:
-        spelling = self[symbol] = print_symbol(symbol)
-        return spelling
-
-
 def _rule_blocks(rules: Sequence[Rule]) -> Iterator[list[str]]:
     """Yield a block for each category's rules. Neighbours that have just one share a block."""
-    spell = _Spellings().__getitem__
+    spell = cache(print_symbol)
     runs = [list(run) for _, run in groupby(rules, attrgetter("head"))]
     rows: list[RuleRow] = []
     for run, following in pairwise([*runs, []]):
         head = spell(run[0].head)
-        rows += [(head, " ".join(map(spell, r.body)), print_weight(r.weight)) for r in run]
+        rows += [(head, "->", " ".join(map(spell, r.body)), print_weight(r.weight)) for r in run]
         if len(run) > 1 or len(following) != 1:
             yield align_rules(rows)
             rows = []
 
 
 def _word_list_lines(word_list: WordList) -> list[str]:
-    entries = list(map(quote_listed_word, word_list.words))
-    if word_list.weights:
-        weighted = zip(entries, word_list.weights, strict=True)
-        entries = [f"{word} {print_weight(weight)}" for word, weight in weighted]
-    separator = "  " if word_list.weights else " "
-    lines = [INDENT + line for line in fill(entries, separator)]
+    weights = map(print_weight, word_list.weights or repeat(None))
+    entries = zip(map(quote_listed_word, word_list.words), weights, strict=False)
+    lines = [INDENT + line for line in align_entries(list(fill(entries)))]
     return [f"{quote_category(word_list.head)} -> {{", *lines, "}"] if lines else []

@@ -7,7 +7,7 @@ from typing import cast
 import attrs
 from lark import Token
 
-from pgdsl.grammar.diagnostics import Diagnostic, Label, Source, Span
+from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, Source, Span
 from pgdsl.grammar.rules import Rule, Word, WordList
 from pgdsl.language import bulk
 from pgdsl.language.notation import read_listed_word, read_symbol, read_weight, unquote
@@ -50,6 +50,10 @@ def read_word_list(statement: Statement, source: Source, errors: list[Diagnostic
         errors.append(
             Diagnostic("this word list is empty", (Label(span),), "add words or remove it.")
         )
+    elif not any(weights) and _has_bare_weights(words):
+        hint = "put each weight in brackets, as in { owl [3] }. If they are words, list them apart."
+        title = "every second word of this list is a number"
+        errors.append(Diagnostic(title, (Label(span),), hint, Severity.WARNING))
     if None not in weights:
         return attrs.evolve(word_list, weights=cast(tuple[float, ...], tuple(weights)))
     if weights.count(None) < len(weights):
@@ -58,6 +62,11 @@ def read_word_list(statement: Statement, source: Source, errors: list[Diagnostic
         hint = "give every word in the list its own weight, or none of them."
         errors.append(Diagnostic(title, (Label(bare, "this has none"),), hint))
     return word_list
+
+
+def _has_bare_weights(words: list[str]) -> bool:
+    is_number = (read_weight(word) is not None for word in words)
+    return len(words) % 2 == 0 and all(it == at % 2 for at, it in enumerate(is_number))
 
 
 def _read_weight(token: Token, source: Source, errors: list[Diagnostic]) -> float:

@@ -15,9 +15,11 @@ from pgdsl.language.notation import (
     CLASS,
     COMMENT,
     CONTINUATION,
+    HEAD,
     LABEL,
     LINE_END,
     NAME,
+    WEIGHT,
     WORD,
 )
 from pgdsl.language.syntax_errors import CLOSERS, DEEPEST_NESTING, Fault, explain_fault
@@ -28,12 +30,13 @@ MOST_SYNTAX_ERRORS = 50
 _TERMINALS = {
     "RULE_LINES.4": bulk.RULE_LINES,
     "PLAIN_ENTRIES.2": bulk.PLAIN_ENTRIES,
-    "HEAD.3": rf"(?:{NAME}|{LABEL})(?=(?:[^\S\n]|{CONTINUATION})*+(?:{ARROW}))",
-    "KEYWORD": NAME,
+    "HEAD.3": HEAD,
+    "KEYWORD": f"{NAME}|{LABEL}",
     "CATEGORY": f"{NAME}|{LABEL}",
     "WORD": WORD,
     "LISTED_WORD": f"{BARE_WORD}|{WORD}",
     "CLASS": CLASS,
+    "WEIGHT": WEIGHT,
     "ARROW": ARROW,
     # A line that begins with a bar continues the rule above it.
     "BAR.2": rf"(?:{LINE_END})?\|",

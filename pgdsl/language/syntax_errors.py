@@ -16,6 +16,7 @@ _REST_OF_LINE = re.compile(rf"(?:{CONTINUATION}|[^\n]|{LINE_END}\|)*+")
 _REST_OF_WORD_LIST = re.compile(r"[^\n]*+(?:(?<!\})\n(?!%|[^\n]*->)[^\n]*+)*+")
 _REST_OF_BLOCK = re.compile(r"[^\n]*+(?:\n(?![\w%`])[^\n]*+)*+")
 _CULPRIT = re.compile(rf"->|{NAME}|\([0-9.]+\)|.?")
+_UP_TO_SIGN = re.compile(r"[^\s\[\]{}#|,]++[#|,]")
 _FORMS = {
     "USE": 'write use NAME, use "FILE" or use NAME as PREFIX.',
     "VERDICT": 'write the sentence in quotes, as in accept "the owl hoots".',
@@ -61,6 +62,9 @@ class Fault:
 def explain_fault(fault: Fault) -> Diagnostic:
     """Return the diagnostic for *fault*, in terms of what the writer probably meant."""
     culprit = fault.culprit
+    in_word_list = fault.kind == "HEAD" and bool(fault.unclosed)
+    if in_word_list and (sign := fault.reach(_UP_TO_SIGN, fault.position)).text:
+        culprit = Span(fault.source, sign.end - 1, sign.end)
     line = fault.reach(re.compile("[^\n]*"), fault.position)
     if len(fault.unclosed) == DEEPEST_NESTING:
         return Diagnostic(
@@ -74,11 +78,11 @@ def explain_fault(fault: Fault) -> Diagnostic:
         return Diagnostic("this weight has no ]", (Label(culprit, "opened here"),), hint)
     if fault.unclosed and culprit.text in ("", "->", "{", *CLOSERS.values()):
         return _explain_open_bracket(fault)
-    if fault.kind == "HEAD" and not fault.unclosed:
-        title, hint = _explain_in_rule(fault)
-    elif fault.kind == "HEAD":
+    if in_word_list:
         title = f"I did not expect {culprit.text} in a word list"
-        hint = "give each word at most one weight, and quote a word that has brackets in it."
+        hint = "only spaces go between words, and a word with any of [ ] { } # | , needs quotes."
+    elif fault.kind == "HEAD":
+        title, hint = _explain_in_rule(fault)
     elif fault.kind is None:
         title, hint = _explain_at_start(culprit.text)
     elif culprit.text:

@@ -1,0 +1,121 @@
+import re
+
+from hypothesis import given, settings
+
+from pgdsl.grammar.diagnostics import GrammarError, Source
+from pgdsl.language.formatting import format_text
+from pgdsl.language.modules import read_module
+from pgdsl.language.notation import LABEL, WORD
+from pgdsl.language.sources import read_source
+from pgdsl.support.files import write_text
+from pgdsl.support.locations import GRAMMARS, STDLIB
+from tests.strategies.language import garbled_texts, nltk_texts, untidy_texts
+
+
+def meaning(text):
+    module = read_module(Source("g.pg", text))
+    directives = {name: directive.value for name, directive in module.directives.items()}
+    uses = [(use.name, use.prefix) for use in module.uses]
+    declarations = ["".join(re.sub("#.*", "", span.text).split()) for span in module.declarations]
+    return repr(
+        (module.rules, module.word_lists, directives, uses, module.judgements, declarations)
+    )
+
+
+def comments(text):
+    found = re.findall(rf"(#.*)|\w'|{WORD}|{LABEL}", text)
+    return [comment.rstrip() for comment in found if comment]
+
+
+def check_formatting(text):
+    once = format_text(text)
+    assert meaning(once) == meaning(text)
+    assert format_text(once) == once
+    return once
+
+
+@settings(max_examples=settings().max_examples * 2)
+@given(untidy_texts())
+def test_formatting_is_idempotent_and_keeps_meaning_and_comments(text):
+    assert comments(check_formatting(text)) == comments(text)
+
+
+@settings(max_examples=settings().max_examples * 4)
+@given(garbled_texts)
+def test_garbled_text_is_refused_or_keeps_its_meaning(text):
+    try:
+        format_text(text)
+    except GrammarError as error:
+        assert error.diagnostics
+    else:
+        check_formatting(text)
+
+
+@given(nltk_texts())
+def test_nltk_still_reads_its_files(text):
+    from nltk import PCFG
+
+    assert PCFG.fromstring(format_text(text)).productions() == PCFG.fromstring(text).productions()
+
+
+def test_layout_of_rules_and_word_lists():
+    assert format_text(
+        "\n\n% start   S\n\n\n"
+        "S->NP   VP[1.0]#sentence\n"
+        "  # Noun phrases.\n"
+        "NP → Det N [ 0.80 ]  # plain\n"
+        "|NP 'en' NP [0.15] # joined\n"
+        "   | [0.05]\n"
+        "Det -> {de   het}\n"
+        "VP -> 'roept'|'slaapt'\n\n"
+        "N -> { uil [3]\n"
+        "# rare\n"
+        "     nachtegaal[1] }\n\n"
+    ) == (
+        "%start S\n\n"
+        "S   -> NP VP      [1.0]  #sentence\n"
+        "# Noun phrases.\n"
+        "NP  -> Det N      [0.80]  # plain\n"
+        "     | NP 'en' NP [0.15]  # joined\n"
+        "     |            [0.05]\n"
+        "Det -> { de het }\n"
+        "VP  -> 'roept' | 'slaapt'\n\n"
+        "N -> {\n"
+        "  uil        [3]\n"
+        "  # rare\n"
+        "  nachtegaal [1]\n"
+        "}\n"
+    )
+
+
+UNTIDY, TIDY = "S->'ü'  |'b'", "S -> 'ü' | 'b'\n"
+
+
+def test_the_command_checks_and_then_mends_a_folder(cli, tmp_path):
+    path, packed, foreign = tmp_path / "g.pg", tmp_path / "h.pg.xz", tmp_path / "toy.cfg"
+    for each in (path, packed, foreign):
+        write_text(each, UNTIDY)
+    expected = f"{path} is not formatted\n{packed} is not formatted\n"
+    assert cli("fmt", "--check", tmp_path) == (1, "", expected)
+    assert read_source(path).text == UNTIDY
+    assert cli("fmt", tmp_path).status == 0
+    assert [read_source(each).text for each in (path, packed, foreign)] == [TIDY, TIDY, UNTIDY]
+    assert cli("fmt", "--check", tmp_path) == (0, "", "")
+
+
+def test_a_broken_file_is_left_alone_and_stops_no_other(cli, tmp_path):
+    write_text(tmp_path / "a.pg", "S  NP VP")
+    write_text(tmp_path / "b.pg", UNTIDY)
+    status, _, err = cli("fmt", tmp_path / "missing.pg", tmp_path)
+    assert (status, "cannot read" in err, "this rule has no arrow" in err) == (1, True, True)
+    assert [read_source(tmp_path / name).text for name in ("a.pg", "b.pg")] == ["S  NP VP", TIDY]
+
+
+def test_standard_input(cli):
+    assert cli("fmt", "-", stdin=UNTIDY) == (0, TIDY, "")
+    assert cli("fmt", "--check", "-", stdin=UNTIDY).status == 1
+
+
+def test_bundled_files_are_formatted(cli):
+    """Compressed ones are left out for their size: the printer wrote them, and it is canonical."""
+    assert cli("fmt", "--check", *GRAMMARS.rglob("*.pg"), *STDLIB.rglob("*.pg")) == (0, "", "")
