@@ -1,0 +1,92 @@
+"""The part of a model that reads: surprisal and the other measures, for text and for stimuli."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+
+import attrs
+
+from pgdsl.api.base import ModelBase
+from pgdsl.experiments.options import RunOptions
+from pgdsl.experiments.sources import Source, file_source, text_source
+from pgdsl.experiments.stimuli import Layout, stimuli_from_regions
+from pgdsl.support.errors import InputError, suggest_name
+from pgdsl.support.files import StrPath
+from pgdsl.support.results import ResultTable
+
+if TYPE_CHECKING:
+    from pgdsl.support.tables import TableSource
+
+
+class RunArguments(TypedDict, total=False):
+    """The options of ``pgdsl run``. *beam* is a width or several, of which one may be "exact"."""
+
+    by: Literal["word", "token", "region", "sentence"]
+    measures: str | Iterable[str]
+    unit: Literal["bits", "nats"]
+    top: int
+    beam: int | str | Iterable[int | str | None] | None
+    ranking: Literal["lookahead", "forward"]
+    eos: bool
+    final_stop: bool
+    add_stop: bool
+    tokenized: bool
+    tags: bool
+    split: bool | None
+    language: str | None
+    line_numbers: bool
+    jobs: int | None
+    scheduler: str | None
+
+
+class StimulusArguments(RunArguments, total=False):
+    """Those options, and the ones that say where a table keeps its text."""
+
+    sentence_column: str
+    region_columns: str | Iterable[str]
+    condition_columns: str | Iterable[str]
+    word_column: str
+    position_columns: str | Iterable[str]
+    region_mark: str
+    critical: str | Iterable[str]
+    critical_from: Literal[0, 1]
+
+
+class Comprehension(ModelBase):
+    """Each method returns the rows of ``pgdsl run``, with its messages in ``notes``."""
+
+    def surprisal(self, text: str | Iterable[str], **options: Unpack[RunArguments]) -> ResultTable:
+        """Return the surprisal of each word of *text*: a string, or a list of them."""
+        return self._run(text_source(text), dict(options))
+
+    def score_file(self, path: StrPath, **options: Unpack[RunArguments]) -> ResultTable:
+        """Return the surprisal of each word in a file of plain text."""
+        return self._run(file_source(path, Layout(), is_table=False), dict(options))
+
+    def score_regions(
+        self,
+        stimuli: Iterable[Sequence[str]],
+        names: Sequence[str] | None = None,
+        **options: Unpack[RunArguments],
+    ) -> ResultTable:
+        """Return the surprisal of each region of *stimuli*, each a list of its regions' texts."""
+        return self._run(stimuli_from_regions(stimuli, names), {"by": "region", **options})
+
+    def score_stimuli(
+        self, table: "TableSource", **options: Unpack[StimulusArguments]
+    ) -> ResultTable:
+        """Return the surprisals for a spreadsheet or a data frame, with all its columns."""
+        from pgdsl.experiments.layouts import read_stimuli
+
+        rest: dict[str, Any] = dict(options)
+        layout = Layout(**{key: rest.pop(key) for key in attrs.fields_dict(Layout) if key in rest})
+        return self._run(read_stimuli(table, layout), rest)
+
+    def _run(self, source: Source, arguments: dict[str, Any]) -> ResultTable:
+        from pgdsl.experiments.pipeline import surprisal_table
+
+        for name in arguments.keys() - RunArguments.__optional_keys__:
+            hint = suggest_name(name, RunArguments.__optional_keys__)
+            raise InputError(f"there is no option called {name}", hint)
+        jobs, scheduler = arguments.pop("jobs", None), arguments.pop("scheduler", None)
+        options = RunOptions(beams=arguments.pop("beam", None), **arguments)
+        return surprisal_table(self.engine, source, options, jobs=jobs, scheduler=scheduler)

@@ -1,0 +1,167 @@
+"""``pgdsl run``: surprisal and other measures for text or stimuli."""
+
+import re
+import sys
+from contextlib import closing, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pgdsl.cli.output import output_option
+
+if TYPE_CHECKING:
+    from pgdsl.experiments.options import RunOptions
+    from pgdsl.experiments.stimuli import Layout
+
+_MEASURES = (
+    "syntactic_surprisal, lexical_surprisal, log_prefix_probability, next_word_entropy, "
+    "next_words, entropy, entropy_reduction, partial_analysis, reanalysis, best_tree, best_trees, "
+    "parse_count"
+)
+
+
+def _flag(name: str, text: str) -> Any:
+    return click.option(name, is_flag=True, help=text)
+
+
+def _columns(name: str, text: str) -> Any:
+    return click.option(name, metavar="A,B", help=text)
+
+
+@click.command("run")
+@click.argument("grammar")
+@click.argument("source", metavar="[INPUT]", default="-")
+@click.option("--surprisal", is_flag=True, expose_value=False, help="Give surprisal (always on).")
+@click.option(
+    "-m", "--measure", "measures", metavar="NAME", multiple=True, help=f"Also give: {_MEASURES}."
+)
+@click.option("--top", type=int, default=5, help="How many next_words or best_trees to give [5].")
+@click.option("--unit", type=click.Choice(["bits", "nats"]), default="bits", help="[bits]")
+@click.option(
+    "--by",
+    type=click.Choice(["word", "token", "region", "sentence"]),
+    default="word",
+    help="What a row stands for [word].",
+)
+@_flag("--eos", "Add a row </s> for the end of each sentence.")
+@click.option(
+    "--final-stop/--no-final-stop", default=True, help="Count a sentence's final punctuation [yes]."
+)
+@_flag("--add-stop", "End each line or stimulus with a stop, if it has none.")
+@click.option(
+    "--beam", "beams", metavar="N", multiple=True, help="Keep N states. A sweep: 32,16,exact."
+)
+@click.option(
+    "--ranking",
+    type=click.Choice(["lookahead", "forward"]),
+    default="lookahead",
+    help="What the beam ranks states by [lookahead].",
+)
+@_flag("--tokenized", "Split at spaces only, and read a line as one sentence.")
+@_flag("--tags", "Read tags, or word/TAG, for unlexicalised surprisal.")
+@click.option("--split/--no-split", default=None, help="Let a line hold several sentences [yes].")
+@click.option("--language", metavar="CODE", help="Whose abbreviations end no sentence: en, nl, ...")
+@_flag("--line-numbers", "Add a column with each sentence's line in plain text.")
+@click.option(
+    "--format", "kind", type=click.Choice(["text", "table"]), help="Of INPUT [by its extension]."
+)
+@click.option("--sentence-column", metavar="NAME", help="Stimuli: a row for each sentence.")
+@_columns("--region-columns", "Stimuli: a column for each region.")
+@_columns("--condition-columns", "Stimuli: a column for each condition.")
+@click.option("--word-column", metavar="NAME", help="Stimuli: a row for each word.")
+@_columns("--position-columns", "For such rows: which text, and lastly which word in it.")
+@click.option("--region-mark", metavar="MARK", help="What divides a sentence into regions.")
+@click.option("--critical", metavar="NAME", help="The column with the critical word's position.")
+@click.option(
+    "--critical-from", type=int, default=1, help="The first word's number in that column [1]."
+)
+@_flag("--coverage", "List the words that the grammar lacks, and parse nothing.")
+@click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to use [all].")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@output_option
+def command(
+    grammar: str,
+    source: str,
+    kind: str | None,
+    coverage: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    output: Path | None,
+    **arguments: Any,
+) -> None:
+    """Give each word's surprisal under GRAMMAR.
+
+    INPUT is plain text, or stimuli in a CSV, TSV or Excel file. It defaults to standard input.
+    """
+    options, layout = _settings(arguments)
+    _check_input(source, output)
+
+    from pgdsl.cli.messages import progress, show_note
+    from pgdsl.cli.options import load_model
+    from pgdsl.cli.output import write_batches, write_table
+    from pgdsl.experiments.pipeline import Run
+    from pgdsl.experiments.report import COVERAGE_COLUMNS
+    from pgdsl.experiments.sources import file_source
+
+    text = file_source(source, layout, is_table=None if kind is None else kind == "table")
+    run = Run(load_model(grammar).engine, text, options, show_note)
+    if coverage:
+        write_table(COVERAGE_COLUMNS, run.coverage(), output)
+        return
+    run.list_unknown_words()
+    typed = source == "-" and sys.stdin.isatty()
+    if typed:
+        show_note("Type a sentence on each line, and Ctrl-D to stop.")
+    bar = (
+        nullcontext(lambda _: None)
+        if typed
+        else progress("words", run.word_count or _length(source))
+    )
+    with bar as advance:
+        # Several workers read ahead, which would keep a typist waiting.
+        batches = run.batches(jobs=1 if typed else jobs, scheduler=scheduler, advance=advance)
+        with closing(batches):
+            write_batches(run.names, batches, output)
+    run.summarise()
+
+
+def _settings(arguments: dict[str, Any]) -> tuple["RunOptions", "Layout"]:
+    import attrs
+
+    from pgdsl.experiments.options import RunOptions
+    from pgdsl.experiments.stimuli import Layout
+    from pgdsl.support.errors import InputError
+
+    for repeatable in ("measures", "beams"):
+        arguments[repeatable] = ",".join(arguments[repeatable]) or ()
+    given = {name: value for name, value in arguments.items() if value is not None}
+    columns = {name: given.pop(name) for name in attrs.fields_dict(Layout) if name in given}
+    try:
+        return RunOptions(**given), Layout(**columns)
+    except InputError as error:
+        raise click.UsageError("; ".join(filter(None, [error.message, error.hint]))) from error
+
+
+def _check_input(source: str, output: Path | None) -> None:
+    from pgdsl.experiments.sources import file_size
+    from pgdsl.support.errors import InputError
+
+    if " " in source and not re.search(r"[/\\]|\.\w", source) and file_size(source) is None:
+        raise InputError(
+            f"there is no file called {source}",
+            hint='to score a sentence, pipe it in: echo "..." | pgdsl run GRAMMAR',
+        )
+    for name in (source, source.rpartition("#")[0]):
+        if output and file_size(name) is not None and output.exists() and output.samefile(name):
+            raise click.UsageError(f"the results would replace the input, {name}")
+
+
+def _length(source: str) -> int | None:
+    """Count the words of a long text file, if anyone can see a progress bar."""
+    from pgdsl.experiments.sources import file_size
+    from pgdsl.runtime.text.lines import read_lines
+
+    if not sys.stderr.isatty() or file_size(source) is None:
+        return None
+    return sum(len(line.split()) for block in read_lines(source) for line in block)

@@ -1,0 +1,124 @@
+"""A whole run: text or stimuli in, and rows out as fast as the workers finish them."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+
+import attrs
+
+from pgdsl.experiments.chunks import Chunk, stimulus_chunks, text_chunks
+from pgdsl.experiments.options import Level, RunOptions
+from pgdsl.experiments.report import Report, unknown_words
+from pgdsl.experiments.scoring import Scorer, column_names
+from pgdsl.experiments.sources import Source
+from pgdsl.experiments.stimuli import Stimuli
+from pgdsl.runtime.earley.engine import Engine
+from pgdsl.runtime.text.tokeniser import Tokeniser
+from pgdsl.support.errors import InputError
+from pgdsl.support.results import Batch, ResultTable
+from pgdsl.support.workers import map_in_order
+
+
+def make_tokeniser(engine: Engine, options: RunOptions) -> Tokeniser:
+    """Return the tokeniser that the engine's grammar declares."""
+    return Tokeniser(
+        engine.compiled.vocabulary,
+        engine.compiled.settings,
+        open_vocabulary=engine.compiled.unknown_words is not None,
+        tokenized=options.tokenized,
+        tags=options.tags,
+    )
+
+
+class Run:
+    """The table for *source*, with the columns *names*. Notes on it go to *notify*.
+
+    *word_count* is None for a stream, whose length is not yet known.
+    """
+
+    def __init__(
+        self, engine: Engine, source: Source, options: RunOptions, notify: Callable[[str], None]
+    ) -> None:
+        stimuli = source if isinstance(source, Stimuli) else None
+        if options.by is Level.REGION and not (stimuli and stimuli.has_regions):
+            raise InputError(
+                "there are no regions to sum over",
+                hint="give a table with --region-columns or --region-mark, or use --by sentence.",
+            )
+        self._tokeniser = make_tokeniser(engine, options)
+        self._report = Report(engine.compiled, options, notify)
+        self._chunks: Iterable[Chunk] = (
+            stimulus_chunks(source, self._tokeniser, options)
+            if isinstance(source, Stimuli)
+            else text_chunks(source, self._tokeniser, options)
+        )
+        self.word_count: int | None = None
+        if not isinstance(source, Iterator):
+            self._chunks = list(self._chunks)
+            self.word_count = sum(chunk.word_count for chunk in self._chunks)
+        own_names = column_names(options, stimuli)
+        user_names = stimuli.columns if stimuli else ()
+        for note in stimuli.notes if stimuli else ():
+            notify(note)
+        self.names = own_names + _renamed(user_names, own_names, notify)
+        self._scorer = Scorer(engine, self._tokeniser, options, own_names, len(user_names))
+
+    def coverage(self) -> Iterator[tuple[int, int, str, str, str]]:
+        """Yield a row for each token outside the lexicon, without parsing."""
+        return unknown_words(self._chunks, self._tokeniser)
+
+    def list_unknown_words(self) -> None:
+        """Note the unknown words by item. Those of a stream have to wait for the summary."""
+        if self.word_count is not None:
+            self._report.list_unknown_words(self._chunks, self._tokeniser)
+
+    def batches(
+        self,
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        advance: Callable[[int], None] = lambda words: None,
+    ) -> Generator[Batch, None, None]:
+        """Yield the rows in order, and tell *advance* how many words each batch held."""
+        outcomes = map_in_order(
+            Scorer.score, self._scorer, self._chunks, jobs=jobs, scheduler=scheduler
+        )
+        for batch, tally in outcomes:
+            yield batch
+            self._report.add(tally)
+            advance(tally.words)
+
+    def summarise(self) -> None:
+        """Note the totals of the batches so far."""
+        self._report.summarise()
+
+
+def _renamed(names: Sequence[str], own: Sequence[str], notify: Callable[[str], None]) -> list[str]:
+    """Return the user's column *names*, with a prefix on those that pgdsl uses itself."""
+    taken = {*names, *own}
+    renamed = []
+    for name in names:
+        free = name
+        if name in own:
+            while free in taken:
+                free = f"input_{free}"
+            taken.add(free)
+            notify(f"note: your column {name} is called {free} in the results")
+        renamed.append(free)
+    return renamed
+
+
+def surprisal_table(
+    engine: Engine,
+    source: Source,
+    options: RunOptions | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> ResultTable:
+    """Return all the rows for *source*, with the notes that the command would print."""
+    options = options or RunOptions()
+    notes: list[str] = []
+    run = Run(engine, source, options, notes.append)
+    run.list_unknown_words()
+    table = ResultTable.from_batches(run.names, run.batches(jobs=jobs, scheduler=scheduler))
+    run.summarise()
+    return attrs.evolve(table, notes=tuple(notes))
