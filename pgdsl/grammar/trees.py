@@ -10,6 +10,9 @@ class Tree:
     label: str
     children: tuple["Tree | str", ...] = ()
 
+    def __str__(self) -> str:
+        return print_brackets(self)
+
     def words(self) -> list[str]:
         """Return the words under this node, from left to right."""
         words = []

@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from functools import lru_cache
+from typing import TypeVar
 
 import attrs
 
 from pgdsl.grammar.settings import LetterCase, Tokenisation
 from pgdsl.grammar.trees import Tree
 from pgdsl.runtime.text.tokens import fold_marks, split_word
+from pgdsl.support.errors import InputError
 
 #: The label at the top of every tree, whatever the treebank calls it.
 ROOT = "ROOT"
@@ -23,6 +25,16 @@ TOO_DEEP = f"the tree is more than {MAX_DEPTH} levels deep"
 CACHED_WORDS = 2**18
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _BRACKET = re.compile("|".join(_BRACKETS))
+
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+def choose(choices: type[Choice], name: str) -> Choice:
+    """Return the member of *choices* called *name*, or raise `InputError`."""
+    if name not in list(choices):
+        raise InputError(f"expected one of {', '.join(choices)}, but found {name!r}")
+    return choices(name)
 
 
 class TagDetail(StrEnum):
@@ -50,14 +62,22 @@ class Crossing(StrEnum):
 class Conventions:
     """How trees are read. `Tokenisation.AUTO` takes that of the first file's format."""
 
-    tokenisation: Tokenisation = attrs.field(default=Tokenisation.AUTO, converter=Tokenisation)
-    letter_case: LetterCase = attrs.field(default=LetterCase.AUTO, converter=LetterCase)
+    tokenisation: Tokenisation = attrs.field(
+        default=Tokenisation.AUTO, converter=lambda name: choose(Tokenisation, name)
+    )
+    letter_case: LetterCase = attrs.field(
+        default=LetterCase.AUTO, converter=lambda name: choose(LetterCase, name)
+    )
     #: Keep grammatical functions on phrases, as in ``NP-SBJ``.
     function_tags: bool = False
     #: Keep traces and other empty elements, as nodes without children.
     empty_elements: bool = False
-    tags: TagDetail = attrs.field(default=TagDetail.COARSE, converter=TagDetail)
-    crossing: Crossing = attrs.field(default=Crossing.RAISE, converter=Crossing)
+    tags: TagDetail = attrs.field(
+        default=TagDetail.COARSE, converter=lambda name: choose(TagDetail, name)
+    )
+    crossing: Crossing = attrs.field(
+        default=Crossing.RAISE, converter=lambda name: choose(Crossing, name)
+    )
 
 
 @lru_cache(maxsize=4)

@@ -60,7 +60,7 @@ def unknown_format(document: Document) -> InputError:
     """Return the error for a file that the user named, and that is in no known format."""
     return InputError(
         f"{document.name} is {'not a treebank in a known format' if document.data else 'empty'}",
-        hint=f"the formats are {', '.join(Format)}; name one to see where the file departs from it.",
+        hint=f"the formats are {', '.join(Format)}; name one to see what is wrong.",
     )
 
 

@@ -19,7 +19,8 @@ def read_graphs(document: Document) -> Iterator[Node | Broken]:
 
 def _cut_blocks(text: str) -> Iterator[tuple[int, list[str]]]:
     """Yield the lines from each ``#BOS``, and any after an ``#EOS`` that have lost theirs."""
-    start, lines = 0, []
+    start = 0
+    lines: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
         if lines and line.startswith("#BOS"):
             yield start, lines

@@ -20,7 +20,7 @@ from pgdsl.treebanks.conventions import (
 )
 from pgdsl.treebanks.sources import Broken, Document, MalformedError, parse_blocks
 
-#: The label that an opening bracket brings, or None for a word's; then children, and None for ``)``.
+#: The label of the phrase that a ``(`` opens, if any; then children, with None for each ``)``.
 Piece = tuple[str | None, tuple[Tree | str | None, ...]]
 
 EMPTY_TAG = "-NONE-"
@@ -29,7 +29,7 @@ _MARKUP_TAGS = frozenset({"CODE", "SU"})
 _MARKUP_LEAVES = frozenset({(".", "/"), (".", "-/"), (".", "/-")})
 
 COMMENT = re.compile(r"\n(?:\*x\*|%%|;;|#(?!\))|</?[A-Za-z]+[ >]).*")
-_TREE_START = re.compile(r"\n(?=\(|[ \t]+\([ \t]*\()")
+_FIRST_INDENT = re.compile(r"(?:[ \t]*+\n)*+([ \t]{0,80})")
 _ROOT_START = re.compile(r"\s*\(\s*(?:\(|(?:ROOT|TOP|VROOT)[\s(])")
 # Only ASCII spaces divide: a word may have others inside it.
 _ITEM = re.compile(r"\)|[^) \t\n\f\v]+")
@@ -65,7 +65,8 @@ def _cut_blocks(text: str) -> Iterator[tuple[int, str]]:
 
     A line inside a tree may begin with a bracket too. It is taken to, if the tree closes later on.
     """
-    chunks = _TREE_START.split(text)
+    indent = _FIRST_INDENT.match(text)
+    chunks = re.split(rf"\n(?=[ \t]{{0,{len(indent[1]) if indent else 0}}}\()", text)
     depths = list(accumulate(map(_balance, chunks), initial=0))
     lowest_from = list(accumulate(reversed(depths), min))[::-1]
     start, line = 0, 1
@@ -93,8 +94,6 @@ def _parse(conventions: Conventions, line: int, block: str) -> list[Tree]:
     open_phrases: list[tuple[str, list[Tree | str]]] = []
     for label, items in map(_piece_reader(conventions), map(str.rstrip, pieces)):
         if label is not None:
-            if open_phrases and not label:
-                raise MalformedError("a bracket inside this tree has no label, or a ) is missing")
             if len(open_phrases) > MAX_DEPTH:
                 raise MalformedError(TOO_DEEP)
             open_phrases.append((label, children))
@@ -106,7 +105,9 @@ def _parse(conventions: Conventions, line: int, block: str) -> list[Tree]:
             if not open_phrases:
                 raise MalformedError("this tree has a ) too many")
             label, siblings = open_phrases.pop()
-            if children or (keep_empty and label and label not in _MARKUP_TAGS):
+            if not label and open_phrases:
+                siblings += children
+            elif children or not open_phrases or (keep_empty and label not in _MARKUP_TAGS):
                 siblings.append(Tree(label, tuple(children)))
             children = siblings
     if open_phrases:
@@ -125,7 +126,7 @@ def _as_tree(node: Tree | str) -> Tree:
 
 def _put_root(tree: Tree) -> Tree:
     if tree.label not in ROOT_LABELS:
-        return Tree(ROOT, (tree,))
+        return Tree(ROOT, (tree,) if tree.children else ())
     match tree.children:
         case (Tree(label) as only,) if label in ROOT_LABELS:
             return _put_root(only)

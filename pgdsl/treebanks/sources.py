@@ -94,7 +94,7 @@ def unbroken(sentences: Iterable[Sentence | Broken]) -> Iterator[Sentence]:
 
 
 def read_documents(paths: Iterable[StrPath]) -> Iterator[Document]:
-    """Yield each file at or under *paths* once, hidden ones excepted. Nothing is written to disk."""
+    """Yield each file at or under *paths* once, hidden ones excepted, unpacked in memory."""
     seen = set()
     for path in map(Path, paths):
         for file in _walk(path) if os.path.isdir(path) else [path]:  # noqa: PTH112

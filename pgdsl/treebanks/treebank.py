@@ -1,0 +1,202 @@
+"""Treebanks in any format as one stream of trees, with an account of what was read."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import attrs
+
+from pgdsl.grammar.settings import Tokenisation
+from pgdsl.grammar.trees import Tree
+from pgdsl.support.errors import InputError
+from pgdsl.support.files import StrPath
+from pgdsl.treebanks import alpino, conll2012, conllu, negra, penn, tiger
+from pgdsl.treebanks.conventions import Conventions, Crossing, choose
+from pgdsl.treebanks.formats import Format, detect_format, unknown_format
+from pgdsl.treebanks.graphs import Node
+from pgdsl.treebanks.selection import Selection
+from pgdsl.treebanks.sources import Broken, Document, read_documents
+from pgdsl.treebanks.uncrossing import build_tree
+
+_GRAPH_READERS: dict[Format, Callable[[Document], Iterator[Node | Broken]]] = {
+    Format.ALPINO: alpino.read_graphs,
+    Format.TIGER: tiger.read_graphs,
+    Format.EXPORT: negra.read_graphs,
+    Format.CONLL2012: conll2012.read_graphs,
+}
+_ENGLISH_TAG = re.compile(r"\s(?:NNS|NNP|VB[DZ])\s")
+_CROSSING_OUTCOMES = {
+    Crossing.RAISE: "parts away from their phrase's head were raised",
+    Crossing.SPLIT: "their phrases were split",
+    Crossing.SKIP: "they were left out",
+}
+_LISTED_FAULTS = 10
+
+
+class Sample(NamedTuple):
+    """A tree under `ROOT`, with at least one word, and what its document says about its use."""
+
+    tree: Tree
+    document: str
+    weight: float
+    held_out: bool
+
+
+@attrs.define
+class Tally:
+    """What one pass over a treebank met."""
+
+    documents: int = 0
+    trees: int = 0
+    held_out: int = 0
+    crossing: int = 0
+    wordless: int = 0
+    broken: list[Broken] = attrs.field(factory=list)
+    other_files: list[str] = attrs.field(factory=list)
+
+
+class Treebank:
+    """The trees in some files, folders and archives. Each iteration reads them afresh.
+
+    *weights* maps patterns of document names to how much their trees count (0 leaves them unread).
+    *hold_out* has such patterns, or a share like ``"10%"``. A broken tree raises `InputError`
+    unless *skip_broken* is set.
+    """
+
+    def __init__(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        conventions: Conventions | None = None,
+        *,
+        format: str | None = None,
+        weights: Mapping[str, float] | None = None,
+        hold_out: str | Iterable[str] = (),
+        skip_broken: bool = False,
+    ) -> None:
+        self.paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        #: Its tokenisation is settled once the first file has been read.
+        self.conventions = conventions or Conventions()
+        self.format = choose(Format, format) if format else None
+        self.weights = dict(weights or {})
+        self.hold_out = [hold_out] if isinstance(hold_out, str) else list(hold_out)
+        self.skip_broken = skip_broken
+        self.tally = Tally()
+
+    def __iter__(self) -> Iterator[Sample]:
+        self.tally = tally = Tally()
+        selection = Selection(self.weights, self.hold_out)
+        name = ""
+        for path in self.paths:
+            # Before the long work on those that come first.
+            if not os.path.lexists(path):
+                raise InputError(f"cannot read {path}: No such file or directory")
+        for document in read_documents(self.paths):
+            name = document.name
+            weight, held_out = selection.weight(name), selection.holds_out(name)
+            for tree in self._read(document) if weight else ():
+                tally.trees += 1
+                tally.held_out += held_out
+                yield Sample(tree, name, weight, held_out)
+        if tally.broken and not self.skip_broken:
+            raise self._broken_error()
+        if not tally.trees:
+            reasons = " ".join(self.notes()[1:]) or None
+            raise InputError(f"found no trees in {', '.join(map(str, self.paths))}", reasons)
+        selection.check_all_matched(name)
+
+    def notes(self) -> list[str]:
+        """Return the account of the last pass, a sentence a line."""
+        tally = self.tally
+        held_out = f", and held out {tally.held_out:,} of them" if self.hold_out else ""
+        notes = [
+            f"Read {count(tally.trees, 'tree')} from {count(tally.documents, 'file')}{held_out}."
+        ]
+        if tally.crossing:
+            outcome = _CROSSING_OUTCOMES[self.conventions.crossing]
+            notes.append(f"Branches cross in {count(tally.crossing, 'tree')}: {outcome}.")
+        if tally.wordless:
+            notes.append(f"Left out {count(tally.wordless, 'tree')} without words.")
+        if tally.other_files:
+            files = count(len(tally.other_files), "file")
+            notes.append(f"Passed over {files} in no treebank format:{_listing(tally.other_files)}")
+        if tally.broken:
+            trees = count(len(tally.broken), "broken tree")
+            notes.append(f"Skipped {trees}:{_listing(tally.broken)}")
+        return notes
+
+    def _read(self, document: Document) -> Iterator[Tree]:
+        format = detect_format(document)
+        if self.format and (format or document.named):
+            format = self.format
+        if format is None:
+            if document.named:
+                raise unknown_format(document)
+            self.tally.other_files.append(document.name)
+            return
+        self.tally.documents += 1
+        self._settle_tokenisation(document, format)
+        found_any = False
+        for tree in self._read_format(document, format):
+            found_any = True
+            if isinstance(tree, Broken):
+                self._note_broken(tree)
+            elif tree is None:
+                continue
+            elif tree.words() if self.conventions.empty_elements else tree.children:
+                yield tree
+            else:
+                self.tally.wordless += 1
+        if not found_any:
+            if document.named:
+                self._note_broken(Broken(document.name, 1, f"found no tree in {format} format"))
+            else:
+                self.tally.documents -= 1
+                self.tally.other_files.append(document.name)
+
+    def _read_format(self, document: Document, format: Format) -> Iterator[Tree | Broken | None]:
+        """Yield None for a tree that is left out because its branches cross."""
+        if format is Format.PENN:
+            yield from penn.read_trees(document, self.conventions)
+            return
+        if format is Format.CONLLU:
+            graphs = conllu.read_graphs(document, self.conventions.tokenisation)
+        else:
+            graphs = _GRAPH_READERS[format](document)
+        for graph in graphs:
+            if isinstance(graph, Broken):
+                yield graph
+                continue
+            tree, crossed = build_tree(graph, self.conventions)
+            self.tally.crossing += crossed
+            yield None if crossed and self.conventions.crossing is Crossing.SKIP else tree
+
+    def _settle_tokenisation(self, document: Document, format: Format) -> None:
+        if self.conventions.tokenisation is Tokenisation.AUTO:
+            is_penn = format is Format.PENN or (
+                format in (Format.CONLL2012, Format.CONLLU) and _ENGLISH_TAG.search(document.text)
+            )
+            tokenisation = Tokenisation.PENN if is_penn else Tokenisation.PUNCTUATION
+            self.conventions = attrs.evolve(self.conventions, tokenisation=tokenisation)
+
+    def _note_broken(self, broken: Broken) -> None:
+        self.tally.broken.append(broken)
+        if not self.skip_broken and len(self.tally.broken) > _LISTED_FAULTS:
+            raise self._broken_error()
+
+    def _broken_error(self) -> InputError:
+        broken = self.tally.broken
+        return InputError(
+            str(broken[0]) if len(broken) == 1 else f"some trees are broken:{_listing(broken)}",
+            hint="mend the file, or leave broken trees out with --skip-broken.",
+        )
+
+
+def count(number: int, noun: str) -> str:
+    """Return "1 tree" or "2,000 trees"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _listing(items: list[str] | list[Broken]) -> str:
+    shown = [*items[:_LISTED_FAULTS], *(["and more"] if len(items) > _LISTED_FAULTS else [])]
+    return "".join(f"\n  {item}" for item in shown)

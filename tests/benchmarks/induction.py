@@ -1,0 +1,61 @@
+"""``induce`` beside NLTK, both from the same Penn files to a grammar with probabilities."""
+
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.figures import Figure
+
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+TREEBANKS = {
+    "CRAFT": ["craft/craft_penn.tar.gz"],
+    "GUM and MASC": ["gum/gum_open.tar.gz", "masc/masc_penn.tar.gz"],
+}
+
+# Each side runs in a process of its own, so that no cache is warm; imports are not timed.
+TIMED = """
+import sys, time
+from pathlib import Path
+{imports}
+folder = Path(sys.argv[1])
+start = time.process_time()
+{work}
+print(time.process_time() - start)
+"""
+PGDSL = TIMED.format(
+    imports="import bs4.dammit; from pgdsl.treebanks.induction import induce", work="induce(folder)"
+)
+# Tree.fromstring on whole files is quicker than NLTK's corpus reader. NLTK is spared the work on
+# function tags, empty elements, tokens and unknown words.
+NLTK = TIMED.format(
+    imports="import re; from nltk import Nonterminal, Tree, induce_pcfg",
+    work=r"""
+rules = []
+for file in sorted(folder.rglob("*.*")):
+    text = "(FILE " + file.read_text(encoding="utf-8") + ")"
+    for tree in Tree.fromstring(text, leaf_pattern=r"[^ \t\n()]+"):
+        rules += tree.productions()
+induce_pcfg(Nonterminal(""), rules)
+""",
+)
+
+
+def seconds(program, folder):
+    command = [sys.executable, "-c", program, folder]
+    runs = (subprocess.run(command, capture_output=True, check=True) for _ in range(2))
+    return min(float(run.stdout) for run in runs)
+
+
+def measure():
+    if not DATA.is_dir():
+        return
+    for name, archives in TREEBANKS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            for archive in archives:
+                with tarfile.open(DATA / archive) as members:
+                    members.extractall(folder, filter="data")
+            ours, theirs = seconds(PGDSL, folder), seconds(NLTK, folder)
+        yield Figure(f"induce {name}", ours, "s")
+        yield Figure(f"induce {name}: speed over NLTK's", theirs / ours, "times", at_least=5)
