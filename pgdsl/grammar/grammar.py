@@ -3,6 +3,7 @@
 import attrs
 
 from pgdsl.grammar.diagnostics import Span
+from pgdsl.grammar.production import Production
 from pgdsl.grammar.rules import Category, Rule, WordList
 from pgdsl.grammar.settings import Settings
 from pgdsl.grammar.unknown_words import UnknownWords
@@ -27,3 +28,4 @@ class Grammar:
     settings: Settings = attrs.field(factory=Settings)
     unknown_words: UnknownWords | None = None
     judgements: tuple[Judgement, ...] = ()
+    performance: Production | None = None

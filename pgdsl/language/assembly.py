@@ -2,18 +2,23 @@
 
 from collections.abc import Collection, Sequence
 
-from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity
+from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, label
+from pgdsl.grammar.features import place_of
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.rules import Category, Rule, WordList
 from pgdsl.language import name_checks
-from pgdsl.language.definitions import gather
+from pgdsl.language.definitions import Definition, gather
 from pgdsl.language.directives import Directive, settings_from
 from pgdsl.language.linking import Linker
 from pgdsl.language.merging import Merger
 from pgdsl.language.modules import Module
 from pgdsl.language.notation import quote_category
+from pgdsl.language.production.reading import read_production
 from pgdsl.language.weight_checks import check_weights
 from pgdsl.support.errors import suggest_name
+
+#: A broken statement that begins with one of these may have defined any category.
+_FRAME_KEYWORDS = ("frame", "template")
 
 
 class Assembly:
@@ -24,95 +29,120 @@ class Assembly:
 
     def __init__(self, linker: Linker) -> None:
         self._root = linker.root.module
-        merger = Merger()
-        directives = merger.directives(linker.root)
-        settings = settings_from(directives)
-        self.modules = merger.modules(linker.root)
-        self.diagnostics = [error for module in linker.modules for error in module.diagnostics]
-        self.diagnostics += linker.errors + merger.diagnostics
-        rules, word_lists = _contents(self.modules)
-        self.definitions = gather(rules, word_lists)
-        damaged = {name for module in self.modules for name in module.damaged}
-        is_whole = not self.diagnostics or all(
-            d.severity != Severity.ERROR for d in self.diagnostics
-        )
+        self._merger = Merger()
+        self._directives = self._merger.directives(linker.root)
+        self._settings = settings_from(self._directives)
+        self.modules = self._merger.modules(linker.root)
+        self._rules, self._word_lists = _contents(self.modules)
+        self.definitions = gather(self._rules, self._word_lists)
+        self._performance, errors = read_production([each.declarations for each in self.modules])
+        self.diagnostics = [found for file in linker.files for found in file.module.diagnostics]
+        self.diagnostics += linker.errors + self._merger.diagnostics + errors
+        #: Whether every statement was understood, so that what seems missing really is.
+        self._is_whole = not self.has_errors
+        self._leads_to = {head: each.categories for head, each in self.definitions.items()}
+        if self._performance:
+            for category in self._performance.categories:
+                feet = self._performance.feet
+                self._leads_to[category] = [*self._leads_to.get(category, ()), *feet]
 
-        defined = self.definitions.keys() | damaged
-        start = directives.get("start") or self._choose_start(is_whole)
+        declared_start = self._directives.get("start")
+        start = declared_start.value if declared_start else self._choose_start()
         # A module that is missing could have held any category, and any share of the weights.
-        mended = {}
         if not linker.errors:
-            self.diagnostics += name_checks.check_defined(self.definitions, defined)
-            self.diagnostics += name_checks.check_words(self.definitions, settings.letter_case)
-            for head, definition in self.definitions.items():
-                if head not in damaged and (
-                    new := check_weights(head, definition, self.diagnostics)
-                ):
-                    mended[head] = new
-            if start and start.value not in defined:
-                self.diagnostics.append(_undefined_start(start, defined))
-        if is_whole:
-            unknown = directives.get("unknown")
-            self.diagnostics += name_checks.check_word_classes(self.definitions, unknown)
-            for use, modules in merger.open_parts.items():
-                part = gather(*_contents(modules))
-                self.diagnostics += name_checks.check_same_words(part, self.definitions, use.span)
-        if start and not self.has_errors:
-            self._check_reachable(start.value)
-        if mended:
-            rules = [rule for rule in rules if rule.head not in mended]
-            rules += (rule for new in mended.values() for rule in new)
-            word_lists = [words for words in word_lists if words.head not in mended]
-        self.grammar = Grammar(
-            start.value if start else "",
-            tuple(rules),
-            tuple(word_lists),
-            settings,
-            directives["unknown"].value if "unknown" in directives else None,
-            tuple(judgement for module in self.modules for judgement in module.judgements),
-        )
-        _sort_by_place(self.diagnostics, linker.modules)
+            damaged = {name for module in self.modules for name in module.damaged}
+            self._check_weights(damaged)
+            self.diagnostics += name_checks.check_words(
+                self.definitions, self._settings.letter_case
+            )
+            if not errors and damaged.isdisjoint(_FRAME_KEYWORDS):
+                self._check_defined(self._leads_to.keys() | damaged, declared_start)
+        if self._is_whole:
+            self._check_word_classes()
+        if not self.has_errors:
+            self._check_reachable(start)
+        self.grammar = self._build(start)
+        _sort_by_place(self.diagnostics, [file.module for file in linker.files])
 
     @property
     def has_errors(self) -> bool:
         return any(diagnostic.severity == Severity.ERROR for diagnostic in self.diagnostics)
 
-    def _choose_start(self, is_whole: bool) -> Directive | None:
+    def _build(self, start: Category) -> Grammar:
+        unknown = self._directives.get("unknown")
+        return Grammar(
+            start,
+            tuple(self._rules),
+            tuple(self._word_lists),
+            self._settings,
+            unknown.value if unknown else None,
+            tuple(judgement for module in self.modules for judgement in module.judgements),
+            self._performance,
+        )
+
+    def _choose_start(self) -> Category:
         """Take the head of the first rule, as NLTK does, in the file where that reaches most."""
         root_first = sorted(self.modules, key=lambda module: module.source is not self._root.source)
         heads = [module.first_head for module in root_first if module.first_head]
-        if not heads:
-            if is_whole:
+        choices = [(head.value, label(head.span), "its rule comes first") for head in heads]
+        if self._performance and (categories := self._performance.categories):
+            name = next((name for name in categories if name == "S"), categories[0])
+            reason = "frames have it" if name == "S" else "its frame comes first"
+            choices.append((str(name), label(place_of(name)), reason))
+        if not choices:
+            if self._is_whole:
                 title = f"{self._root.source.name} has no rules"
                 self.diagnostics.append(Diagnostic(title, hint="a rule looks like S -> NP VP."))
-            return None
-        start = max(
-            heads, key=lambda h: len(name_checks.reachable_from([h.value], self.definitions))
+            return ""
+        start, labels, reason = max(
+            choices, key=lambda choice: len(name_checks.reachable_from(choice[0], self._leads_to))
         )
-        if is_whole:
-            title = f"the start symbol is {start.value}, because its rule comes first"
-            hint = f"declare it with %start {quote_category(start.value)}."
-            self.diagnostics.append(Diagnostic(title, (Label(start.span),), hint, Severity.NOTE))
-        return start
+        if self._is_whole:
+            title = f"the start symbol is {start}, because {reason}"
+            hint = f"declare it with %start {quote_category(start)}."
+            self.diagnostics.append(Diagnostic(title, labels, hint, Severity.NOTE))
+        return str(start)
+
+    def _check_weights(self, damaged: Collection[Category]) -> None:
+        """Also replace the rules of each category whose repeats or kinds of weight were mended."""
+        mended = {
+            head: rules
+            for head, definition in self.definitions.items()
+            if head not in damaged and (rules := check_weights(head, definition, self.diagnostics))
+        }
+        if mended:
+            self._rules = [rule for rule in self._rules if rule.head not in mended]
+            self._rules += (rule for rules in mended.values() for rule in rules)
+            self._word_lists = [words for words in self._word_lists if words.head not in mended]
+            self.definitions |= {head: Definition(rules) for head, rules in mended.items()}
+
+    def _check_defined(self, defined: Collection[Category], start: Directive | None) -> None:
+        self.diagnostics += name_checks.check_defined(self.definitions, defined)
+        if start and start.value not in defined:
+            title = f"the start symbol {start.value} has no rules"
+            hint = suggest_name(start.value, defined) or "give it a rule, or name another category."
+            self.diagnostics.append(Diagnostic(title, (Label(start.span),), hint))
+
+    def _check_word_classes(self) -> None:
+        unknown = self._directives.get("unknown")
+        self.diagnostics += name_checks.check_word_classes(self.definitions, unknown)
+        for use, modules in self._merger.open_parts.items():
+            part = gather(*_contents(modules))
+            self.diagnostics += name_checks.check_same_words(part, self.definitions, use.span)
 
     def _check_reachable(self, start: Category) -> None:
         """Warn of the root's own categories only: a module may well offer more than is needed."""
-        reached = name_checks.reachable_from([start], self.definitions)
+        reached = name_checks.reachable_from(start, self._leads_to)
         if reached.issuperset(self.definitions):
             return
         own = gather(self._root.rules, self._root.word_lists)
         if lost := [name for name in own if name not in reached]:
-            self.diagnostics.append(name_checks.explain_unreachable(lost, start, self.definitions))
+            self.diagnostics.append(name_checks.explain_unreachable(lost, start, own))
 
 
 def _contents(modules: Sequence[Module]) -> tuple[list[Rule], list[WordList]]:
     rules = [rule for module in modules for rule in module.rules]
     return rules, [word_list for module in modules for word_list in module.word_lists]
-
-
-def _undefined_start(start: Directive, defined: Collection[Category]) -> Diagnostic:
-    hint = suggest_name(start.value, defined) or "give it a rule, or name another category."
-    return Diagnostic(f"the start symbol {start.value} has no rules", (Label(start.span),), hint)
 
 
 def _sort_by_place(diagnostics: list[Diagnostic], modules: Sequence[Module]) -> None:

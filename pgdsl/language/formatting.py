@@ -1,34 +1,31 @@
 """Lays source text out canonically. Only spaces, blank lines and arrows change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-import attrs
-
 from pgdsl.grammar.diagnostics import GrammarError, Source
-from pgdsl.language.layout import INDENT, Entry, RuleRow, align_entries, align_rules, column_width
+from pgdsl.language.declaration_layout import declaration_lines
+from pgdsl.language.layout import (
+    INDENT,
+    Entry,
+    Line,
+    align_cells,
+    align_entries,
+    align_rules,
+    column_width,
+)
 from pgdsl.language.modules import check_keyword
 from pgdsl.language.notation import BARE_WORD, COMMENT, GAP_IN_LINE, HEAD, SYMBOL, WEIGHT, WORD
 from pgdsl.language.sources import read_source
 from pgdsl.language.syntax import Statement, parse_file, span_of, tokens_of
 from pgdsl.support.files import StrPath, normalise, write_text
 
+_RULES = "the table of rules"
 _RULE_START = re.compile(rf"\s*+(?:({HEAD})\s*+->)?")
 _RULE_PART = re.compile(rf"{COMMENT}|{SYMBOL}|{WEIGHT}|\||\\")
 _LIST_PART = re.compile(rf"(\n)|({COMMENT})|({BARE_WORD}|{WORD})(?:{GAP_IN_LINE}({WEIGHT}))?")
-
-
-@attrs.define
-class Line:
-    """One line of the result. A rule's line waits as a *row* until its neighbours are known."""
-
-    code: str = ""
-    comment: str = ""
-    row: RuleRow | None = None
-    #: Whether a backslash joins the next line to it.
-    continues: bool = False
 
 
 def format_file(path: StrPath, *, check: bool = False) -> bool:
@@ -56,7 +53,7 @@ def format_text(text: str, name: str = "<text>") -> str:
         lines += _statement_lines(statement, span.text)
         position = span.end
     _add_gap(lines, source.text[position:], ends_file=True)
-    _align_rows(lines)
+    _align_tables(lines)
     return "".join(f"{line}\n" for line in _with_comments(_without_spare_blanks(lines)))
 
 
@@ -80,7 +77,7 @@ def _statement_lines(statement: Statement, text: str) -> list[Line]:
         case "word_list":
             return _word_list_lines(tokens[0], text[len(tokens[0]) :].partition("{")[2])
         case "declaration":
-            return [Line(line.rstrip()) for line in text.split("\n")]
+            return list(declaration_lines(tokens[0], text))
     return [Line(" ".join(["".join(tokens[0].split()), *tokens[1:]]))]
 
 
@@ -94,7 +91,7 @@ def _rule_line(head: str, body: str) -> Line:
         return Line(comment=comment)
     mark = "->" if head else parts.pop(0) if parts[:1] == ["|"] else ""
     weight = parts.pop() if parts and parts[-1].startswith("[") and "|" not in parts else ""
-    return Line(comment=comment, row=(head, mark, " ".join(parts), weight), continues=continues)
+    return Line("", comment, (head, mark, " ".join(parts), weight), _RULES, continues)
 
 
 def _tight(part: str) -> str:
@@ -114,32 +111,35 @@ def _word_list_lines(head: str, inside: str) -> list[Line]:
         else:
             comments[-1] = comment.rstrip()
     if len(entries) == 1:
-        return [
-            Line(row=(head, "->", " ".join(["{", *filter(None, align_entries(entries)), "}"]), ""))
-        ]
+        braced = " ".join(["{", *filter(None, align_entries(entries)), "}"])
+        return [Line(cells=(head, "->", braced, ""), table=_RULES)]
     body = [
         Line(code and INDENT + code, comment)
         for code, comment in zip(align_entries(entries), comments, strict=True)
     ]
     opening = Line(f"{head} -> {{", "" if body[0].code else body.pop(0).comment)
-    filled = [at for at, line in enumerate(body) if line.code or line.comment]
+    filled = [at for at, line in enumerate(body) if not line.is_blank()]
     return [opening, *(body[filled[0] : filled[-1] + 1] if filled else ()), Line("}")]
 
 
-def _align_rows(lines: list[Line]) -> None:
-    """Align each block of rules. A comment does not end a block; a blank line does."""
-    blocks = groupby(lines, lambda line: bool(line.row or (line.comment and not line.code)))
-    for _, block in blocks:
-        ruled = [(line, line.row) for line in block if line.row]
-        for (line, _), code in zip(ruled, align_rules([row for _, row in ruled]), strict=True):
-            line.code = f"{code} \\" if line.continues else code
+def _align_tables(lines: list[Line]) -> None:
+    """Align the rows of each table within a paragraph."""
+    for _, paragraph in groupby(lines, Line.is_blank):
+        tables: dict[Hashable, list[Line]] = {}
+        for line in paragraph:
+            if line.cells:
+                tables.setdefault(line.table, []).append(line)
+        for table, rows in tables.items():
+            align = align_rules if table == _RULES else align_cells
+            for line, code in zip(rows, align([row.cells for row in rows]), strict=True):
+                line.code += f"{code} \\" if line.continues else code
 
 
 def _without_spare_blanks(lines: list[Line]) -> list[Line]:
     kept: list[Line] = []
-    for is_filled, run in groupby(lines, lambda line: bool(line.code or line.comment)):
-        kept += run if is_filled else [Line()] * bool(kept)
-    return kept[:-1] if kept and kept[-1] == Line() else kept
+    for is_blank, run in groupby(lines, Line.is_blank):
+        kept += [Line()] * bool(kept) if is_blank else run
+    return kept[:-1] if kept and kept[-1].is_blank() else kept
 
 
 def _with_comments(lines: list[Line]) -> Iterator[str]:

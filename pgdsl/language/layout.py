@@ -1,20 +1,42 @@
-"""The canonical layout of rules and word lists, which the printer and the formatter share."""
+"""Lines and columns of the canonical layout, which the printer and the formatter share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+import attrs
 
 LINE_WIDTH = 100
 INDENT = "  "
 #: A longer cell does not push the rest of its neighbours' lines to the right.
 WIDEST_COLUMN = 60
 
-#: The head, the arrow or bar, the body and the weight of one line of a rule.
-RuleRow = tuple[str, str, str, str]
 #: A listed word and its weight, as they are spelt.
 Entry = tuple[str, str]
 
 
-def align_rules(rows: Sequence[RuleRow]) -> list[str]:
-    """Return a line for each row, with the arrows and the weights in columns."""
+@attrs.define
+class Line:
+    """One line of formatted text. Its *cells* join its *code* once their *table* is complete."""
+
+    code: str = ""
+    comment: str = ""
+    cells: tuple[str, ...] = ()
+    table: Hashable = None
+    #: Whether a backslash joins the next line to it.
+    continues: bool = False
+
+    def is_blank(self) -> bool:
+        return not (self.code or self.comment or self.cells)
+
+
+def align_cells(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return a line for each row. The last cell of a row does not widen its column."""
+    columns = range(len(rows[0]))
+    widths = [column_width(row[at] for row in rows if any(row[at + 1 :])) for at in columns]
+    return ["".join(map(_cell, row, widths))[1:].rstrip() for row in rows]
+
+
+def align_rules(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return a line for each head, arrow or bar, body and weight, with these in columns."""
     head_width = column_width(head for head, _, _, _ in rows)
     body_width = column_width(body for _, _, body, weight in rows if weight)
     return [

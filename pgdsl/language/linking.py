@@ -1,6 +1,6 @@
 """Follows ``use`` lines, on disk or among stored sources, and reads each file once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -27,13 +27,12 @@ class Library(Protocol):
 class DiskLibrary:
     """Modules in the file system. *path* is the root's, if it has one."""
 
-    def __init__(self, root: SourceFile, path: Path | None) -> None:
+    def __init__(
+        self, root: SourceFile, path: Path | None, read: Callable[[Path], SourceFile] = read_source
+    ) -> None:
         self.files = [root]
         self.paths = [path]
-
-    def read(self, path: Path) -> SourceFile:
-        """Return the file at *path*."""
-        return read_source(path)
+        self._read = read
 
     def find(self, name: str, user: int) -> int:
         path = find_module(name, self.paths[user])
@@ -45,7 +44,7 @@ class DiskLibrary:
             )
         resolved = [known and known.resolve() for known in self.paths]
         if path.resolve() not in resolved:
-            self.files.append(self.read(path))
+            self.files.append(self._read(path))
             self.paths.append(path)
             resolved.append(path.resolve())
         self.files[user].uses[name] = resolved.index(path.resolve())
@@ -76,23 +75,24 @@ class LinkedModule:
 class Linker:
     """Reads the root of *library* and all that it uses."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, read: Callable[[Source], Module] = read_module) -> None:
         self._library = library
+        self._read = read
         self._linked: dict[int, LinkedModule] = {}
         #: The ``use`` lines that led nowhere.
         self.errors: list[Diagnostic] = []
         self.root = self._link((0,))
 
     @property
-    def modules(self) -> list[Module]:
+    def files(self) -> list[LinkedModule]:
         """Every file's module, the root's first."""
-        return [self._linked[position].module for position in sorted(self._linked)]
+        return [self._linked[position] for position in sorted(self._linked)]
 
     def _link(self, chain: tuple[int, ...]) -> LinkedModule:
         position = chain[-1]
         if position not in self._linked:
             file = self._library.files[position]
-            module = read_module(Source(file.name, file.text))
+            module = self._read(Source(file.name, file.text))
             found = ((use, self._find(use, chain)) for use in module.uses)
             used = tuple((use, self._link((*chain, at))) for use, at in found if at is not None)
             self._linked[position] = LinkedModule(module, used)

@@ -12,11 +12,12 @@ from pgdsl.grammar.rules import Category, Rule, WordList
 from pgdsl.language.bulk import Splitter
 from pgdsl.language.directives import Directive, read_directive
 from pgdsl.language.notation import HEAD, LABEL, NAME, unquote
+from pgdsl.language.production.reading import KEYWORDS
 from pgdsl.language.rule_reading import read_rule, read_word_list
 from pgdsl.language.syntax import Statement, parse_file, span_of, tokens_of
 from pgdsl.support.errors import InputError, suggest_name
 
-KEYWORDS: frozenset[str] = frozenset()
+OWN_KEYWORDS = ("use", "accept", "reject")
 _FIRST_NAME = re.compile(f"{HEAD}|{NAME}|{LABEL}")
 _FALSE_ARROW = re.compile(r"\s*(?:[-=–—]+\s*>|::?=|[:=>⇒⟶]|[-–—]+)")
 
@@ -143,7 +144,7 @@ def _explain_missing_arrow(name: Span, rest: str) -> Diagnostic:
     if "->" in rest.partition("\n")[0]:
         hint = "a rule rewrites one category. A name with spaces or signs goes between backticks."
         return Diagnostic("I expected the arrow directly after this", (Label(name),), hint)
-    keywords = [*KEYWORDS, "use", "accept", "reject"]
+    keywords = [*KEYWORDS, *OWN_KEYWORDS]
     if name.text[1:].islower() and (suggestion := suggest_name(name.text, keywords)):
         return Diagnostic(f"no statement begins with {name.text}", (Label(name),), suggestion)
     labels = (Label(name, "I expected -> after this"),)

@@ -46,15 +46,16 @@ def check_defined(definitions: Definitions, defined: Collection[Category]) -> It
         )
 
 
-def reachable_from(roots: Iterable[Category], definitions: Definitions) -> set[Category]:
-    """Return *roots* and the categories that their rules lead to."""
-    reached = set(roots)
-    waiting = list(reached)
+def reachable_from(
+    start: Category, leads_to: Mapping[Category, Iterable[Category]]
+) -> set[Category]:
+    """Return *start* and the categories that it leads to, in any number of steps."""
+    reached = {start}
+    waiting = [start]
     while waiting:
-        if definition := definitions.get(waiting.pop()):
-            new = set(definition.categories) - reached
-            reached |= new
-            waiting += new
+        new = set(leads_to.get(waiting.pop(), ())) - reached
+        reached |= new
+        waiting += new
     return reached
 
 

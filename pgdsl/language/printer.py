@@ -8,7 +8,8 @@ from operator import attrgetter
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.rules import Rule, WordList
 from pgdsl.language.directives import print_directives
-from pgdsl.language.layout import INDENT, RuleRow, align_entries, align_rules, fill
+from pgdsl.language.formatting import format_text
+from pgdsl.language.layout import INDENT, align_entries, align_rules, fill
 from pgdsl.language.notation import (
     print_symbol,
     print_weight,
@@ -16,6 +17,7 @@ from pgdsl.language.notation import (
     quote_listed_word,
     quote_word,
 )
+from pgdsl.language.production.printer import print_production
 from pgdsl.support.files import StrPath, write_text
 
 
@@ -27,6 +29,7 @@ def print_grammar(grammar: Grammar, *, header: str = "", overriding: bool = Fals
     blocks = [
         [f"# {line}".rstrip() for line in header.splitlines()],
         ["%override"] if overriding else list(print_directives(grammar)),
+        _performance_lines(grammar),
         *_rule_blocks(grammar.rules),
         *map(_word_list_lines, grammar.word_lists),
         [
@@ -50,11 +53,16 @@ def print_rule(rule: Rule) -> str:
     return " ".join([*parts, print_weight(rule.weight)]).rstrip()
 
 
+def _performance_lines(grammar: Grammar) -> list[str]:
+    text = format_text(print_production(grammar.performance)) if grammar.performance else ""
+    return text.split("\n")[:-1]
+
+
 def _rule_blocks(rules: Sequence[Rule]) -> Iterator[list[str]]:
     """Yield a block for each category's rules. Neighbours that have just one share a block."""
     spell = cache(print_symbol)
     runs = [list(run) for _, run in groupby(rules, attrgetter("head"))]
-    rows: list[RuleRow] = []
+    rows: list[tuple[str, ...]] = []
     for run, following in pairwise([*runs, []]):
         head = spell(run[0].head)
         rows += [(head, "->", " ".join(map(spell, r.body)), print_weight(r.weight)) for r in run]

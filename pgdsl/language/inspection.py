@@ -1,0 +1,127 @@
+"""Checks a file that is being edited: with unsaved text, and within the grammar that uses it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import attrs
+
+from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Label, Severity, Source, Span
+from pgdsl.language.assembly import Assembly
+from pgdsl.language.linking import DiskLibrary, LinkedModule, Linker
+from pgdsl.language.loading import MOST_DIAGNOSTICS, collection_paused
+from pgdsl.language.locating import bundled_grammars, find_module
+from pgdsl.language.modules import read_module
+from pgdsl.language.notation import NAME, WORD, unquote
+from pgdsl.language.sources import SourceFile, read_source, source_from_text
+from pgdsl.support.errors import InputError
+from pgdsl.support.locations import STDLIB
+
+#: A larger neighbour is not searched for ``use`` lines on every keystroke.
+LARGEST_NEIGHBOUR_BYTES = 2**18
+
+_USE_LINE = re.compile(rf"^[ \t]*use[ \t]+({NAME}|{WORD})", re.MULTILINE)
+_START_LINE = re.compile(r"^[ \t]*%[ \t]*start\b", re.MULTILINE)
+_read_module_once = lru_cache(maxsize=16)(read_module)
+
+
+@attrs.frozen
+class Inspection:
+    """One file's *source* and *diagnostics*, and as much of its grammar as could be understood."""
+
+    source: Source
+    path: Path | None
+    diagnostics: tuple[Diagnostic, ...]
+    files: tuple[LinkedModule, ...] = ()
+    assembly: Assembly | None = None
+
+
+def inspect_text(text: str, path: Path | None, unsaved: Mapping[Path, str]) -> Inspection:
+    """Check *text*, the content of *path*. *unsaved* has other files' text, by resolved path.
+
+    A file with no start symbol is checked as part of a grammar that uses it, if one is near.
+    """
+    path = path and path.resolve()
+    texts = {**unsaved, path: text} if path else unsaved
+
+    def read(file: Path) -> SourceFile:
+        file = file.resolve()
+        return source_from_text(texts[file], str(file)) if file in texts else read_source(file)
+
+    own = read(path) if path else source_from_text(text, "<text>")
+    source = Source(own.name, own.text)
+    try:
+        root = path and _outermost_user(path, texts)
+        with collection_paused():
+            linker = Linker(DiskLibrary(read(root) if root else own, root, read), _read_module_once)
+            assembly = Assembly(linker)
+    except InputError as error:
+        found = error.diagnostics if isinstance(error, GrammarError) else [Diagnostic(str(error))]
+        return Inspection(source, path, tuple(_seen_from(source, each, ()) for each in found))
+    files = tuple(linker.files)
+    concerning = (found for found in assembly.diagnostics if _concerns(source, found, files))
+    shown = [_seen_from(source, found, files) for found in list(concerning)[:MOST_DIAGNOSTICS]]
+    return Inspection(source, path, tuple(shown), files, assembly)
+
+
+def _outermost_user(path: Path, texts: Mapping[Path, str]) -> Path:
+    chain = [path]
+    while not _START_LINE.search(_text_of(chain[-1], texts)):
+        users = (user for user in _users_of(chain[-1], texts) if user not in chain)
+        if not (user := next(users, None)):
+            break
+        chain.append(user)
+    return chain[-1]
+
+
+def _users_of(module: Path, texts: Mapping[Path, str]) -> Iterator[Path]:
+    neighbours = [*sorted(module.parent.glob("*.pg")), *sorted(module.parent.parent.glob("*.pg"))]
+    if module.is_relative_to(STDLIB):
+        neighbours += (path for path in bundled_grammars().values() if path.suffix == ".pg")
+    for user in dict.fromkeys([*texts, *map(Path.resolve, neighbours)]):
+        used = (
+            find_module(unquote(name), user) for name in _USE_LINE.findall(_text_of(user, texts))
+        )
+        if any(path and path.resolve() == module for path in used):
+            yield user
+
+
+def _text_of(path: Path, texts: Mapping[Path, str]) -> str:
+    if path in texts:
+        return texts[path]
+    with suppress(OSError, InputError):
+        if path.is_file() and path.stat().st_size <= LARGEST_NEIGHBOUR_BYTES:
+            return read_source(path).text
+    return ""
+
+
+def _concerns(source: Source, found: Diagnostic, files: tuple[LinkedModule, ...]) -> bool:
+    """Say whether *found* is in *source*, or is an error in a module that it uses."""
+    if any(label.span.source == source for label in found.labels):
+        return True
+    if not found.labels:
+        return files[0].module.source == source
+    return found.severity == Severity.ERROR and bool(_use_leading_to(found, source, files))
+
+
+def _seen_from(source: Source, found: Diagnostic, files: tuple[LinkedModule, ...]) -> Diagnostic:
+    """Return *found* with a first label that is in *source*."""
+    labels = sorted(found.labels, key=lambda label: label.span.source != source)
+    if not labels or labels[0].span.source != source:
+        labels.insert(0, Label(_use_leading_to(found, source, files) or Span(source, 0, 0)))
+    return attrs.evolve(found, labels=tuple(labels))
+
+
+def _use_leading_to(
+    found: Diagnostic, source: Source, files: tuple[LinkedModule, ...]
+) -> Span | None:
+    leading: set[LinkedModule] = set()
+    places = [label.span.source for label in found.labels]
+    reached = {file for file in files if file.module.source in places}
+    while reached:
+        leading |= reached
+        reached = {f for f in files if any(used in reached for _, used in f.used)} - leading
+    own_uses = (use for file in files if file.module.source == source for use in file.used)
+    return next((use.span for use, used in own_uses if used in leading), None)
