@@ -89,6 +89,30 @@ class PairwiseCompetition(Competition):
             log_weight += beating[subset]
         return log_weight + self._log_totals[subset] - self._log_totals[-1]
 
+    def pair_probabilities(self) -> list[list[float]]:
+        """Return for each i and j the probability that i comes somewhere before j."""
+        strides = [stride for stride, _, _ in self._groups]
+        wins = {stride: dict.fromkeys(strides, 0.0) for stride in strides}
+        chances_of_being_left = [0.0] * self._everyone + [1.0]
+        for subset in range(self._everyone, 0, -1):
+            if not (chance := chances_of_being_left[subset]):
+                continue
+            firsts = self._first_groups(subset)
+            for present, rest, beating in firsts:
+                log_share = beating[rest] + self._log_totals[rest] - self._log_totals[subset]
+                flow = chance * present * math.exp(log_share)
+                chances_of_being_left[rest] += flow
+                won = wins[subset - rest]
+                for rivals, other_rest, _ in firsts:
+                    won[subset - other_rest] += flow * rivals
+        return [
+            [
+                0.5 if one == other else wins[one][other] / (radix - 1) / (other_radix - 1)
+                for other, other_radix, _ in self._members
+            ]
+            for one, radix, _ in self._members
+        ]
+
     def sample(self, random: Random) -> Order:
         order: list[int] = []
         waiting = (1 << self.size) - 1

@@ -1,0 +1,54 @@
+"""``pgdsl count``: how often each order of constituents occurs in a corpus."""
+
+from pathlib import Path
+
+import click
+
+from pgdsl.cli.output import output_option
+
+
+@click.command("count")
+@click.argument("corpora", metavar="CORPUS...", nargs=-1)
+@click.option(
+    "--query",
+    default="arguments",
+    show_default=True,
+    metavar="FILE.toml",
+    help="What to count: your own file, or the bundled arguments or middle_field.",
+)
+@click.option(
+    "--at-least",
+    type=click.IntRange(min=2),
+    default=2,
+    show_default=True,
+    help="Count only clauses with this many constituents or more.",
+)
+@click.option("--by-clause", is_flag=True, help="List each clause with its sentence.")
+@click.option("--print-query", is_flag=True, help="Print the query, to start your own from it.")
+@output_option
+def command(
+    corpora: tuple[str, ...],
+    query: str,
+    at_least: int,
+    by_clause: bool,
+    print_query: bool,
+    output: Path | None,
+) -> None:
+    """Count orders of constituents in CoNLL-U or TIGER-XML, for `pgdsl fit order`.
+
+    A CORPUS is a file, a folder or an archive.
+    """
+    from pgdsl.cli.messages import show_note
+    from pgdsl.cli.output import write_batches
+    from pgdsl.fitting.order.corpus import count_orders
+    from pgdsl.fitting.order.notation import find_example
+    from pgdsl.support.files import read_text
+
+    if print_query:
+        click.echo(read_text(find_example(query, ".toml")), nl=False)
+        return
+    if not corpora:
+        raise click.UsageError("name at least one corpus.")
+    table = count_orders(corpora, query, at_least=at_least, by_clause=by_clause)
+    write_batches(list(table.columns), [list(table.columns.values())], output)
+    show_note("\n".join(table.notes))

@@ -1,0 +1,177 @@
+"""``pgdsl fit order``: order preferences from ratings, choices or corpus counts."""
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pgdsl.cli.output import EXTENSIONS
+
+if TYPE_CHECKING:
+    from pgdsl.fitting.order.report import OrderReport
+
+_VALUES = click.Choice(["proportions", "counts", "ratings", "trials"])
+_TABLES = ["parameters", "summary", "cells", "shifts", "prediction", "comparison"]
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
+
+
+def _parse_scale(_context: object, _option: object, text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    ends = re.fullmatch(rf"{_NUMBER}(?:\.\.|[-–:,]|to|\s){_NUMBER}", text)
+    if not ends or float(ends[1]) == float(ends[2]):
+        raise click.BadParameter("give the worst and the best rating, as in 1..7.")
+    return float(ends[1]), float(ends[2])
+
+
+def _check_outputs(_context: object, _option: object, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    for path in paths:
+        if path.suffix.lower() not in (".pg", *EXTENSIONS):
+            raise click.BadParameter(f"{path} must end in one of .pg, {', '.join(EXTENSIONS)}.")
+    return paths
+
+
+@click.command("order")
+@click.argument("table")
+@click.option(
+    "--model",
+    type=click.Choice(["precedence", "constraints", "arrival"]),
+    help="By default precedence, or constraints if you state some.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["least-squares", "likelihood"]),
+    help="By default the likelihood for counts, and otherwise least squares.",
+)
+@click.option("--grid", type=float, metavar="STEP", help="Find the best multiples of STEP.")
+@click.option("--constraints", metavar="FILE.pg", help="Read the constraints from this file.")
+@click.option("-c", "--constraint", multiple=True, help='A constraint, such as "SUBJ before _".')
+@click.option("--prior", type=float, metavar="SD", help="For counts: a normal prior's deviation.")
+@click.option("--values", type=_VALUES, help="What the numbers are, if the table leaves a doubt.")
+@click.option("--column", help="The column of a long table that holds the numbers.")
+@click.option("--scale", metavar="WORST..BEST", callback=_parse_scale, help="The ratings' scale.")
+@click.option("--shift", type=float, help="Add this to each rating, in place of a scale.")
+@click.option(
+    "--unlisted",
+    type=click.Choice(["zero", "untested"]),
+    help="What it means if the table lacks an order.",
+)
+@click.option("--names", metavar="S=SUBJ,...", help="A grammar's names for labels and values.")
+@click.option("--predict", metavar="TABLE", help="Predict a second table from the fit.")
+@click.option("--predict-values", type=_VALUES, help="What its numbers are, if not the same.")
+@click.option("--compare", is_flag=True, help="Compare the models, allowing for their parameters.")
+@click.option("--level", default=0.95, show_default=True, help="The intervals' confidence level.")
+@click.option("--show", type=click.Choice(_TABLES), help="The table to print or to write.")
+@click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
+@click.option("--plot", type=_FILE, help="Draw observed and predicted to a .png, .svg or .pdf.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=_FILE,
+    multiple=True,
+    callback=_check_outputs,
+    help="Write the fit as a .pg module, or the table to a .tsv, .csv or .xlsx file.",
+)
+def command(
+    table: str,
+    model: str | None,
+    method: str | None,
+    grid: float | None,
+    constraints: str | None,
+    constraint: tuple[str, ...],
+    prior: float | None,
+    names: str | None,
+    predict: str | None,
+    predict_values: str | None,
+    compare: bool,
+    level: float,
+    show: str | None,
+    as_json: bool,
+    plot: Path | None,
+    outputs: tuple[Path, ...],
+    **reading: Any,
+) -> None:
+    """Fit a model of constituent order to proportions, counts or ratings.
+
+    TABLE is wide, with an order on each row and a column for each condition, or long, with the
+    columns order, condition, and count, proportion or rating. Try the bundled
+    kempen_harbusch_table1.
+    """
+    if constraints and constraint:
+        raise click.UsageError("give --constraints or --constraint, not both.")
+    if show == "prediction" and not predict:
+        raise click.UsageError("--show prediction needs --predict TABLE.")
+    from pgdsl.fitting.order.comparison import compare_order_models
+    from pgdsl.fitting.order.fit import fit_order
+    from pgdsl.fitting.order.notation import parse_names
+    from pgdsl.fitting.order.reading import read_orders
+    from pgdsl.fitting.order.report import OrderReport
+
+    stated = constraints or constraint or None
+    model = model or ("constraints" if stated else "precedence")
+    compare = compare or show == "comparison"
+    data = read_orders(table, names=None if names is None else parse_names(names), **reading)
+    fit = fit_order(
+        data,
+        model,
+        method=method,
+        grid=grid,
+        constraints=None if compare and model != "constraints" else stated,
+        prior=prior,
+        level=level,
+    )
+    prediction = comparison = None
+    if predict:
+        prediction = fit.predict(
+            predict, **{"values": predict_values} if predict_values else reading
+        )
+    if compare:
+        comparison = compare_order_models(data, method=method, constraints=stated, prior=prior)
+    report = OrderReport(fit, prediction, comparison)
+    if show and show not in report.tables:
+        raise click.UsageError(f"only ratings have shifts, and {data.name} holds {data.values}.")
+    if plot:
+        from pgdsl.experiments.order_plots import plot_orders
+
+        plot_orders(plot, fit.agreement, *filter(None, [prediction]))
+    _write(report, show, as_json, outputs)
+
+
+def _write(
+    report: "OrderReport", show: str | None, as_json: bool, outputs: tuple[Path, ...]
+) -> None:
+    import json
+
+    from pgdsl.cli.messages import show_note
+    from pgdsl.cli.output import write_batches
+
+    def write(name: str, path: Path | None = None) -> None:
+        table = report.tables[name]
+        write_batches(
+            list(table.columns), [list(table.columns.values())], path, title=table.caption
+        )
+
+    asked = (name for name in ("comparison", "prediction", "parameters") if name in report.tables)
+    chosen = show or next(asked)
+    for path in outputs:
+        if path.suffix.lower() == ".pg":
+            report.fit.save(path)
+        else:
+            write(chosen, path)
+    if as_json:
+        click.echo(json.dumps(report.as_json(), indent=2))
+        return
+    show_note("\n".join(report.opening))
+    # A pipe gets one table and nothing else, so the rest of the report goes to standard error.
+    for name in [show] if show else report.main_tables:
+        show_note("")
+        if name == chosen or sys.stdout.isatty():
+            write(name)
+            for note in report.tables[name].notes:
+                show_note(note)
+        else:
+            show_note(repr(report.tables[name]))

@@ -1,0 +1,1 @@
+"""Order models fitted to ratings, choices and corpus counts."""

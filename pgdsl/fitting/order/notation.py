@@ -1,0 +1,95 @@
+"""How tables spell orders (``SIO``, ``SUBJ[pronoun] DOBJ``) and conditions (``Sp_If_Of``)."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from pgdsl.grammar.orders import Kind
+from pgdsl.support.errors import InputError
+from pgdsl.support.locations import GRAMMARS
+from pgdsl.support.tables import read_table
+
+EXAMPLES = GRAMMARS / "data"
+
+_BRACKETS = r"\[[^][]*\]"
+# The first of these that occurs outside brackets parts the constituents of an order.
+_ORDER_SEPARATORS = (r"\s<>→,;", r"\-–+/", "_")
+_CONDITION_SEPARATORS = r"\s_,;+/\-–"
+
+
+def find_example(name: str, suffix: str) -> str:
+    """Return the bundled file called *name* if there is one and the user has none, else *name*."""
+    bundled = {path.stem: path for path in EXAMPLES.glob(f"*{suffix}")}
+    path = bundled.get(name.removesuffix(suffix))
+    return str(path) if path and not Path(name).exists() else name
+
+
+def parse_order(text: str) -> list[Kind] | None:
+    """Return the constituents of an order, or None if *text* is no order."""
+    bare = re.sub(rf"\s*{_BRACKETS}", "", text)
+    if "[" in bare or "]" in bare:
+        return None
+    if marks := next((m for m in _ORDER_SEPARATORS if re.search(f"[{m}]", bare)), None):
+        label = rf"(?:(?!->)[^][{marks}])+"
+    elif re.match(r"[A-Z]", bare):
+        label = r"[^][][a-z0-9]*"
+    else:
+        label = r"[^][]"
+    pieces = re.findall(rf"({label})\s*({_BRACKETS})?", text.replace("->", ">"))
+    kinds = [Kind(name, _values(values)) for name, values in pieces if name.strip("-–+/")]
+    return kinds if len(kinds) > 1 else None
+
+
+def parse_condition(text: str, labels: Sequence[str]) -> dict[str, Kind] | None:
+    """Return the kind that *text* gives to each of *labels*, or None if it is a mere name."""
+    if len(set(labels)) < len(labels):
+        return None
+    names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    by_folded_case = {label.lower(): label for label in labels}
+    for pattern in (
+        rf"({names})(\s*{_BRACKETS}|[a-z0-9.:]*)",
+        rf"((?i:{names}))(\s*{_BRACKETS}|[^{_CONDITION_SEPARATORS}]*)",
+    ):
+        found = [
+            (
+                name if name in labels else by_folded_case.get(name.lower(), name),
+                _values(values if "[" in values else values.lower()),
+            )
+            for name, values in re.findall(pattern, text)
+        ]
+        is_all_read = not re.sub(rf"{pattern}|[{_CONDITION_SEPARATORS}]", "", text)
+        if is_all_read and Counter(label for label, _ in found) == Counter(labels):
+            return {label: Kind(label, values) for label, values in found}
+    return None
+
+
+def _values(text: str) -> list[str]:
+    return re.findall(r"[^][\s,;]+" if "[" in text else r"[^.:]+", text)
+
+
+def short_name(kind: Kind) -> str:
+    """Return ``Sf`` for ``S[f]``, and any longer kind in full."""
+    return re.sub(r"^([A-Z])\[([a-z])\]$", r"\1\2", str(kind))
+
+
+def rename(kind: Kind, names: Mapping[str, str]) -> Kind:
+    """Return *kind* with each label and value that is in *names* replaced."""
+    label = kind.label and names.get(kind.label, kind.label)
+    return Kind(label, (names.get(value, value) for value in kind.values))
+
+
+def parse_names(text: str) -> dict[str, str]:
+    """Return the mapping written as ``S=SUBJ, p=pronoun``."""
+    pairs = re.findall(r"([^\s,=]+)\s*=\s*([^\s,=]+)", text)
+    if re.sub(r"[\s,]", "", text) != "".join(map("=".join, pairs)):
+        raise InputError(f"cannot read the names '{text}'", hint="write them as S=SUBJ,p=pronoun.")
+    return dict(pairs)
+
+
+def usual_names(kinds: Iterable[Kind]) -> dict[str, str]:
+    """Return what the bundled abbreviations stand for, if *kinds* are written in them alone."""
+    table = read_table(EXAMPLES / "kempen_harbusch_names.tsv")
+    names = dict(zip(table.texts("short"), table.texts("long"), strict=True))
+    is_abbreviated = all({kind.label, *kind.values} <= names.keys() for kind in kinds)
+    return names if is_abbreviated else {}
