@@ -11,7 +11,7 @@ import click
 
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath, replacing
-from pgdsl.support.results import Batch
+from pgdsl.support.results import Batch, ResultTable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,6 +57,11 @@ def write_frame(
 ) -> None:
     """Write a polars data frame as `write_table` writes rows."""
     write_table(frame.columns, frame.iter_rows(), output, title=title)
+
+
+def write_result(table: ResultTable, output: StrPath | None = None) -> None:
+    """Write *table*, with its caption as the title."""
+    write_batches(list(table.columns), [list(table.columns.values())], output, title=table.caption)
 
 
 def write_batches(

@@ -61,7 +61,7 @@ def _column_texts(values: Sequence[Any], separator: str) -> Sequence[str]:
 
 
 def _delimited(batch: Batch, separator: str) -> bytes:
-    if not batch or not batch[0]:
+    if not batch or not len(batch[0]):
         return b""
     columns = [_column_texts(values, separator) for values in batch]
     if len(columns) == 1:  # Readers skip an empty line.

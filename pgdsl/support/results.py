@@ -75,6 +75,14 @@ class ResultTable:
                 column.extend(values)
         return cls(columns)
 
+    @classmethod
+    def from_rows(
+        cls, names: Sequence[str], rows: Iterable[Sequence[Any]], caption: str = ""
+    ) -> "ResultTable":
+        """Return the table of *rows*, each with one value for each of *names*."""
+        columns = list(zip(*rows, strict=True)) or [()] * len(names)
+        return cls(dict(zip(names, map(list, columns), strict=True)), caption)
+
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 

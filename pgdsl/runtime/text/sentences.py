@@ -6,7 +6,7 @@ from itertools import pairwise
 
 _ENCLOSING = "\"'“”„‟«»‘’‚‹›`()[]{}"
 _INNER_STOP = re.compile(rf"[.!?…][{re.escape(_ENCLOSING)}]* ")
-_WITHOUT_ENCLOSING = re.compile(rf"[{re.escape(_ENCLOSING)}]+")
+_WITHOUT_ENCLOSING = re.compile(rf"[{re.escape(_ENCLOSING)}]+|,,")
 _STOPS = (".", "!", "?", "…")
 # The splitter compares each stop with the rest of its text, so it gets a long one in parts.
 _WORDS_PER_CALL = 2000

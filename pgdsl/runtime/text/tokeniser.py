@@ -12,7 +12,7 @@ from pgdsl.runtime.text.tokens import fold_marks, is_mark, split_clitics, split_
 
 _WORDS_REMEMBERED = 2**16
 _BRACKET_NAMES = {"(": "LRB", ")": "RRB", "[": "LSB", "]": "RSB", "{": "LCB", "}": "RCB"}
-_OPENING_QUOTES = {"``", "`", "“", "‘", "„", "‚", "«", "‹"}
+_OPENING_QUOTES = {"``", ",,", "`", "“", "‘", "„", "‚", "«", "‹"}
 
 
 class Piece(NamedTuple):

@@ -14,6 +14,7 @@ _FOLDED = str.maketrans(
     # The soft hyphen, the zero-width space, direction marks, the word joiner, the byte-order mark.
     | dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", "")
 )
+_TYPED_QUOTE = re.compile("``|''|,,")
 
 # These are tokens wherever they stand. A comma or a colon between digits belongs to a number.
 _BREAK = re.compile(r'(\.{2,}|-{2,}|["()\[\]{};!?¿¡]|(?<!\d),|,(?!\d)|(?<!\d):(?!//)|:(?![\d/]))')
@@ -28,8 +29,7 @@ _ELISION = re.compile(r"(?i)'(?:[stnkmrd]|ns|ie|em|re|ve|ll|til|\d\ds?)(?:-.+)?"
 
 def fold_marks(text: str) -> str:
     """Return *text* with plain quotes, ``--`` for a dash, ``...`` and no invisible characters."""
-    text = unicodedata.normalize("NFC", text).replace("``", '"').replace("''", '"')
-    return text.translate(_FOLDED)
+    return _TYPED_QUOTE.sub('"', unicodedata.normalize("NFC", text)).translate(_FOLDED)
 
 
 def is_mark(token: str) -> bool:
