@@ -1,0 +1,120 @@
+import csv
+import io
+import json
+import math
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pgdsl.cli import table_formats
+from pgdsl.cli.output import EXTENSIONS, write_table
+from pgdsl.support.errors import InputError
+from pgdsl.support.results import ResultTable
+from pgdsl.support.tables import read_table
+
+
+def tsv(names, rows):
+    return b"".join(table_formats.tsv_text(names, [list(zip(*rows, strict=True))])).decode()
+
+
+def read_back(path):
+    if path.suffix == ".parquet":
+        return [str(value) for value in pl.read_parquet(path)["n"]]
+    if path.suffix == ".jsonl":
+        return [str(json.loads(line)["n"]) for line in path.read_text().splitlines()]
+    return read_table(path).texts("n")
+
+
+def test_special_values_are_spelt_for_r():
+    rows = [(-0.0, None), (math.inf, True), (-math.inf, 10**30), (math.nan, np.float64(0.5))]
+    assert tsv(["a", "b"], rows) == f"a\tb\n0.0\tNA\nInf\tTRUE\n-Inf\t{10**30}\nNA\t0.5\n"
+
+
+@given(
+    st.lists(
+        st.tuples(st.text(st.characters(codec="utf-8")), st.floats(allow_nan=False)), min_size=1
+    )
+)
+def test_text_and_numbers_read_back_unchanged(rows):
+    _, *read = csv.reader(io.StringIO(tsv(["a", "b"], rows), newline=""), delimiter="\t")
+    assert [(text, float(number)) for text, number in read] == rows
+
+
+def test_a_word_that_is_a_quote_mark_is_quoted():
+    text = tsv(["token", "n"], [('"', 1), ("'", 2), ('say"', 3)])
+    assert text == 'token\tn\n""""\t1\n\'\t2\n"say"""\t3\n'
+
+
+def test_no_cell_of_a_workbook_is_a_formula_or_a_link(tmp_path):
+    texts = ["=1+1", "{=SUM(A1)}", "+wh", "https://example.org", "007"]
+    write_table(["=a"], [[text] for text in texts], tmp_path / "t.xlsx")
+    sheet = zipfile.ZipFile(tmp_path / "t.xlsx").read("xl/worksheets/sheet1.xml")
+    assert b"<f" not in sheet and b"hyperlink" not in sheet
+    assert read_table(tmp_path / "t.xlsx").texts("=a") == texts
+
+
+def test_csv_disarms_formulas_and_says_so(tmp_path, capsys):
+    texts = ["=1+1", "+wh", "@x", "-2+3", "-3.5", "-1e-05", "--", "-", "="]
+    write_table(["a"], [[text] for text in texts], tmp_path / "t.csv")
+    expected = ["'" + text for text in texts[:4]] + texts[4:]
+    assert (tmp_path / "t.csv").read_text().split()[1:] == expected
+    assert "apostrophe" in capsys.readouterr().err
+
+
+def test_a_terminal_shows_markup_and_escapes_as_text(capsys):
+    table_formats.show_on_terminal(["[b]"], [[["[red]x[/red] :owl: \x1b[2J"]]], "[/i]")
+    shown = capsys.readouterr().out
+    assert "[red]x[/red] :owl: \\x1b[2J" in shown and "[b]" in shown and "[/i]" in shown
+
+
+def rows_until(error):
+    yield from ([number, "x"] for number in range(1500))
+    raise error
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_an_interrupt_keeps_the_finished_rows_and_an_older_file(tmp_path, extension):
+    path = tmp_path / f"t{extension}"
+    for kept in (path, tmp_path / f"t.partial{extension}"):
+        with pytest.raises(KeyboardInterrupt):
+            write_table(["n", "x"], rows_until(KeyboardInterrupt), path)
+        assert read_back(kept) == list(map(str, range(1500)))
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("error", [InputError("bad row"), OSError(28, "No space left on device")])
+def test_a_failed_run_leaves_the_older_file(tmp_path, extension, error):
+    path = tmp_path / f"t{extension}"
+    path.write_text("older")
+    with pytest.raises(InputError):
+        write_table(["n", "x"], rows_until(error), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
+
+
+def test_too_many_rows_for_a_workbook_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(table_formats, "XLSX_ROWS", 3)
+    with pytest.raises(InputError, match="at most 3 rows"):
+        write_table(["n"], [[1], [2], [3]], tmp_path / "t.xlsx")
+
+
+def test_a_closed_pipe_is_quiet():
+    code = "from pgdsl.cli.output import *; write_table(['n'], ([n] for n in range(10**7)))"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as process:
+        assert process.stdout.readline() == b"n\n"
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_result_table_converts_and_escapes():
+    table = ResultTable({"<i>": ["<b>", "x"], "n": [3, math.inf], "s": [math.nan, 1.5]})
+    assert table.to_polars().rows() == [("<b>", 3.0, None), ("x", math.inf, 1.5)]
+    assert "<b>" not in table._repr_html_() and "<th>&lt;i&gt;</th>" in table._repr_html_()
+    assert table[1] == {"<i>": "x", "n": math.inf, "s": 1.5}
