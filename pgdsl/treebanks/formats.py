@@ -27,7 +27,7 @@ _SIGNS = {
     Format.CONLL2012: re.compile(r"(?:[ \t]*(?:#.*)?\n)*+(?:\S+[ \t]+){5}\([^\s*]+\*"),
     Format.CONLLU: re.compile(r"(?:[ \t]*(?:#.*)?\n)*+ *[0-9][-.0-9]*(?:\t[^\t\n]*){9}"),
 }
-_BRACKETS = re.compile(r"\s*\(\s*[^\s()]*\s*(?:\(|[^\s()]+\s*[()])")
+_BRACKETS = re.compile(r"\s*+\(\s*+[^\s()]*+\s*+(?:\(|[^\s()]++\s*+[()])")
 # A damaged file may show no sign of its format, and must not pass for a README.
 _ENDINGS = {
     Format.PENN: (".mrg", ".ptb", ".penn", ".tree", ".trees"),

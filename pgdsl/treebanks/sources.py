@@ -28,6 +28,7 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".xz": lzma.open,
 }
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_ZIP_ENTRY = b"PK\1\2"
 _BLOCK_BYTES = 2**20
 # zipfile raises RuntimeError for a password and for an unknown method of compression.
 _DAMAGE = (EOFError, RuntimeError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
@@ -145,6 +146,9 @@ Member = tuple[str, int, IO[bytes] | None]
 def _zip_members(stream: IO[bytes]) -> Iterator[Member]:
     with zipfile.ZipFile(stream) as archive:
         for member in archive.infolist():
+            # One wrong length makes zipfile take the later entries for this one's comment.
+            if _ZIP_ENTRY in member.comment:
+                raise zipfile.BadZipFile("its list of files is garbled")
             content = None if member.is_dir() else archive.open(member)
             yield member.filename, member.file_size, content
 
