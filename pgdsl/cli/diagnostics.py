@@ -9,6 +9,7 @@ from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity
 
 #: A longer source line is shown only around the place that is marked.
 LONGEST_EXCERPT = 100
+LONGEST_MESSAGE = 1000
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 
 
@@ -60,5 +61,7 @@ def _cut_line(label: Label) -> tuple[str, str, str]:
 
 
 def _printable(text: str) -> str:
-    """Keep a user's control characters from acting on the terminal."""
+    """Keep a user's control characters from acting on the terminal, and endless names short."""
+    if len(text) > LONGEST_MESSAGE:
+        text = f"{text[: LONGEST_MESSAGE // 2]}…{text[-LONGEST_MESSAGE // 2 :]}"
     return "".join(c if c.isprintable() else " " if c.isspace() else "�" for c in text)

@@ -56,7 +56,7 @@ class Assembly:
                 self.definitions, self._settings.letter_case
             )
             if not errors and damaged.isdisjoint(_FRAME_KEYWORDS):
-                self._check_defined(self._leads_to.keys() | damaged, declared_start)
+                self._check_defined({*self.categories, *damaged}, declared_start)
         if self._is_whole:
             self._check_word_classes()
         if not self.has_errors:
@@ -67,6 +67,11 @@ class Assembly:
     @property
     def has_errors(self) -> bool:
         return any(diagnostic.severity == Severity.ERROR for diagnostic in self.diagnostics)
+
+    @property
+    def categories(self) -> Collection[Category]:
+        """The categories that have rules or frames."""
+        return self._leads_to.keys()
 
     def _build(self, start: Category) -> Grammar:
         unknown = self._directives.get("unknown")

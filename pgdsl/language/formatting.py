@@ -16,7 +16,6 @@ from pgdsl.language.layout import (
     align_rules,
     column_width,
 )
-from pgdsl.language.modules import check_keyword
 from pgdsl.language.notation import BARE_WORD, COMMENT, GAP_IN_LINE, HEAD, SYMBOL, WEIGHT, WORD
 from pgdsl.language.sources import read_source
 from pgdsl.language.syntax import Statement, parse_file, span_of, tokens_of
@@ -41,9 +40,8 @@ def format_text(text: str, name: str = "<text>") -> str:
     """Return *text* in the canonical layout, or raise `GrammarError` if it has bad syntax."""
     source = Source(name, normalise(text))
     parsed = parse_file(source)
-    errors = [*parsed.errors, *filter(None, (check_keyword(source, s) for s in parsed.statements))]
-    if errors:
-        raise GrammarError(sorted(errors, key=lambda error: error.labels[0].span.start))
+    if parsed.errors:
+        raise GrammarError(parsed.errors)
     lines: list[Line] = []
     position = 0
     for statement in parsed.statements:

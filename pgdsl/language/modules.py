@@ -12,14 +12,11 @@ from pgdsl.grammar.rules import Category, Rule, WordList
 from pgdsl.language.bulk import Splitter
 from pgdsl.language.directives import Directive, read_directive
 from pgdsl.language.notation import HEAD, LABEL, NAME, unquote
-from pgdsl.language.production.reading import KEYWORDS
 from pgdsl.language.rule_reading import read_rule, read_word_list
 from pgdsl.language.syntax import Statement, parse_file, span_of, tokens_of
-from pgdsl.support.errors import InputError, suggest_name
+from pgdsl.support.errors import InputError
 
-OWN_KEYWORDS = ("use", "accept", "reject")
 _FIRST_NAME = re.compile(f"{HEAD}|{NAME}|{LABEL}")
-_FALSE_ARROW = re.compile(r"\s*(?:[-=–—]+\s*>|::?=|[:=>⇒⟶]|[-–—]+)")
 
 
 @attrs.frozen
@@ -43,6 +40,8 @@ class Module:
     judgements: list[Judgement] = attrs.Factory(list)
     #: The statements about frames, topologies and the like, still as text.
     declarations: list[Span] = attrs.Factory(list)
+    #: The statements that have a syntax error.
+    skipped: tuple[Span, ...] = ()
     #: The head of the first rule, and its place.
     first_head: Directive | None = None
     #: The categories that have a rule with an error, and so are known only in part.
@@ -53,7 +52,7 @@ class Module:
 def read_module(source: Source) -> Module:
     """Return what *source* says, as far as it can be understood."""
     parsed = parse_file(source)
-    module = Module(source, diagnostics=list(parsed.errors))
+    module = Module(source, skipped=parsed.skipped, diagnostics=list(parsed.errors))
     splitter = Splitter()
     for statement in parsed.statements:
         first = cast(Token, statement.children[0])
@@ -71,7 +70,8 @@ def read_module(source: Source) -> Module:
                 span = span_of(source, first, sentence)
                 module.judgements.append(Judgement(unquote(sentence), first == "accept", span=span))
             case "declaration":
-                _add_declaration(module, statement)
+                last = cast(Token, statement.children[-1])
+                module.declarations.append(span_of(source, first, last))
         if not module.first_head and (module.rules or module.word_lists):
             head = (module.rules or module.word_lists)[0].head
             start = span_of(source, first).start
@@ -111,42 +111,3 @@ def _add_directive(module: Module, tokens: list[Token]) -> None:
 def _add_use(module: Module, tokens: list[Token]) -> None:
     prefix = unquote(str(tokens[3])) if len(tokens) > 2 else None
     module.uses.append(Use(unquote(str(tokens[1])), prefix, span_of(module.source, tokens[1])))
-
-
-def _add_declaration(module: Module, statement: Statement) -> None:
-    tokens = tokens_of(statement)
-    if error := check_keyword(module.source, statement):
-        module.diagnostics.append(error)
-        module.damaged.add(unquote(str(tokens[0])))
-    else:
-        module.declarations.append(span_of(module.source, tokens[0], tokens[-1]))
-
-
-def check_keyword(source: Source, statement: Statement) -> Diagnostic | None:
-    """Return the error if *statement* begins with a name that is no keyword and has no arrow."""
-    if statement.data != "declaration" or statement.children[0] in KEYWORDS:
-        return None
-    tokens = tokens_of(statement)
-    name = span_of(source, tokens[0])
-    return _explain_missing_arrow(name, source.text[name.end : tokens[-1].end_pos])
-
-
-def _explain_missing_arrow(name: Span, rest: str) -> Diagnostic:
-    if name.text.startswith(("//", "/*")):
-        return Diagnostic("this is not a comment", (Label(name),), "a comment begins with #.")
-    if arrow := _FALSE_ARROW.match(rest):
-        written = arrow[0].lstrip()
-        span = Span(name.source, name.end + arrow.end() - len(written), name.end + arrow.end())
-        return Diagnostic(f"{written} is not an arrow", (Label(span),), "write -> instead.")
-    if rest.startswith("[") and "->" in rest:
-        hint = "NLTK's .fcfg files are not read. Use frames, or a category for each value."
-        return Diagnostic("a rule's category cannot have features", (Label(name),), hint)
-    if "->" in rest.partition("\n")[0]:
-        hint = "a rule rewrites one category. A name with spaces or signs goes between backticks."
-        return Diagnostic("I expected the arrow directly after this", (Label(name),), hint)
-    keywords = [*KEYWORDS, *OWN_KEYWORDS]
-    if name.text[1:].islower() and (suggestion := suggest_name(name.text, keywords)):
-        return Diagnostic(f"no statement begins with {name.text}", (Label(name),), suggestion)
-    labels = (Label(name, "I expected -> after this"),)
-    hint = f"write {name.text} -> and then what it consists of."
-    return Diagnostic("this rule has no arrow", labels, hint)

@@ -10,7 +10,7 @@ NAME = r"[\w/@$][\w/@$^<>+=~&*.-]*"
 #: Any category, between backticks, with backslash escapes.
 LABEL = r"`(?:[^`\\\n]|\\.)+`"
 #: As in NLTK, a backslash between plain quotes is itself. One before the quotes turns escapes on.
-WORD = r"""'[^'\n]*'|"[^"\n]*"|\\'(?:[^'\\\n]|\\.)*'|[‘‚’][^‘’\n]*[‘’]|[“„”][^“”\n]*[“”]"""
+WORD = r"""'[^'\n]*'|"[^"\n]*"|\\'(?:[^'\\\n]|\\.)*'|[‘‚’][^‘‚’\n]*[‘’]|[“„”][^“„”\n]*[“”]"""
 #: A word in a word list needs quotes only if it could be taken for punctuation of the list.
 BARE_WORD = r"""(?!->)[^\s\[\]{}#|,\\'"‘‚’“„”][^\s\[\]{}#|,]*+(?![#|,])"""
 BARE_CLASS = r"""[^\s<>#|\\'"‘‚’“„”]+"""
@@ -28,6 +28,8 @@ GAP_IN_LINE = rf"(?:[^\S\n]|{CONTINUATION})*+"
 #: A category that an arrow follows. This is why no keyword is reserved.
 HEAD = rf"(?:{NAME}|{LABEL})(?={GAP_IN_LINE}(?:{ARROW}))"
 
+#: The words that begin a statement of the weighted-rule half.
+OWN_KEYWORDS = ("use", "accept", "reject")
 LARGEST_WEIGHT = 10**18
 
 _is_name = re.compile(NAME).fullmatch

@@ -22,6 +22,7 @@ from pgdsl.language.notation import (
     WEIGHT,
     WORD,
 )
+from pgdsl.language.production.parsing import FORMS
 from pgdsl.language.syntax_errors import CLOSERS, DEEPEST_NESTING, Fault, explain_fault
 
 #: A file with more is probably not a grammar at all, and is read no further.
@@ -40,7 +41,7 @@ _TERMINALS = {
     "ARROW": ARROW,
     # A line that begins with a bar continues the rule above it.
     "BAR.2": rf"(?:{LINE_END})?\|",
-    "TEXT": rf"(?:\w[\w'’]*+|{WORD}|[^\s\[\](){{}}#]|[^\S\n]++(?=[^\s\[\](){{}}#]))++",
+    "TEXT": rf"(?:\w[\w'’]*+|{WORD}|(?!\\')[^\s\[\](){{}}#]|[^\S\n]++(?=[^\s\[\](){{}}#]))++",
     "_NEWLINE": LINE_END,
     "_SPACE.5": rf"(?:[^\S\n]|{CONTINUATION})++",
     "_COMMENT": COMMENT,
@@ -95,9 +96,11 @@ def _parse_until_fault(source: Source, start: int) -> tuple[list[Statement], Fau
             if token.type == "_NEWLINE" and not unclosed:
                 begun = []
                 continue
-            if token.type.startswith("OPEN_"):
-                if len(unclosed) == DEEPEST_NESTING:
-                    raise UnexpectedToken(token, set())  # type: ignore[no-untyped-call]
+            opens = token.type.startswith("OPEN_")
+            lacks_arrow = token.type == "KEYWORD" and token not in FORMS
+            if lacks_arrow or (opens and len(unclosed) == DEEPEST_NESTING):
+                raise UnexpectedToken(token, set())  # type: ignore[no-untyped-call]
+            if opens:
                 unclosed.append(token)
             elif token.type.startswith("CLOSE_") and unclosed:
                 unclosed = unclosed[:-1] if CLOSERS[unclosed[-1]] == token else unclosed

@@ -6,7 +6,17 @@ import attrs
 from lark import Token
 
 from pgdsl.grammar.diagnostics import Diagnostic, Label, Source, Span
-from pgdsl.language.notation import CONTINUATION, LINE_END, NAME, quote_category, quote_word
+from pgdsl.language.notation import (
+    CONTINUATION,
+    LABEL,
+    LINE_END,
+    NAME,
+    OWN_KEYWORDS,
+    quote_category,
+    quote_word,
+)
+from pgdsl.language.production.parsing import FORMS
+from pgdsl.support.errors import suggest_name
 
 DEEPEST_NESTING = 100
 CLOSERS = {"{": "}", "[": "]", "(": ")"}
@@ -15,9 +25,11 @@ _QUOTES = "'\"`‘‚’“„”"
 _REST_OF_LINE = re.compile(rf"(?:{CONTINUATION}|[^\n]|{LINE_END}\|)*+")
 _REST_OF_WORD_LIST = re.compile(r"[^\n]*+(?:(?<!\})\n(?!%|[^\n]*->)[^\n]*+)*+")
 _REST_OF_BLOCK = re.compile(r"[^\n]*+(?:\n(?![\w%`])[^\n]*+)*+")
+_CATEGORY = re.compile(f"{NAME}|{LABEL}")
 _CULPRIT = re.compile(rf"->|{NAME}|\([0-9.]+\)|.?")
 _UP_TO_SIGN = re.compile(r"[^\s\[\]{}#|,]++[#|,]")
-_FORMS = {
+_FALSE_ARROW = re.compile(r"\s*(?:[-=–—]+\s*>|::?=|[:=>⇒⟶]|[-–—]+)")
+_USAGES = {
     "USE": 'write use NAME, use "FILE" or use NAME as PREFIX.',
     "VERDICT": 'write the sentence in quotes, as in accept "the owl hoots".',
     "DIRECTIVE": "a % line has a name and its values, as in %start S.",
@@ -66,6 +78,8 @@ def explain_fault(fault: Fault) -> Diagnostic:
     if in_word_list and (sign := fault.reach(_UP_TO_SIGN, fault.position)).text:
         culprit = Span(fault.source, sign.end - 1, sign.end)
     line = fault.reach(re.compile("[^\n]*"), fault.position)
+    if fault.kind is None and (name := fault.reach(_CATEGORY, fault.position)).text:
+        return _explain_missing_arrow(name, line.text.removeprefix(name.text))
     if len(fault.unclosed) == DEEPEST_NESTING:
         return Diagnostic(
             f"brackets are nested more than {DEEPEST_NESTING} deep", (Label(culprit),)
@@ -86,9 +100,9 @@ def explain_fault(fault: Fault) -> Diagnostic:
     elif fault.kind is None:
         title, hint = _explain_at_start(culprit.text)
     elif culprit.text:
-        title, hint = f"I did not expect {culprit.text} here", _FORMS.get(fault.kind, "remove it.")
+        title, hint = f"I did not expect {culprit.text} here", _USAGES.get(fault.kind, "remove it.")
     else:
-        title, hint = "this line ends too soon", _FORMS[fault.kind]
+        title, hint = "this line ends too soon", _USAGES[fault.kind]
     return Diagnostic(title, (Label(culprit),), hint)
 
 
@@ -127,3 +141,24 @@ def _explain_in_rule(fault: Fault) -> tuple[str, str]:
     as_word, as_category = quote_word(culprit), quote_category(culprit)
     hint = f"write {as_word} for a word, or {as_category} for a category."
     return f"I did not expect {culprit} in a rule", hint
+
+
+def _explain_missing_arrow(name: Span, rest: str) -> Diagnostic:
+    if name.text.startswith(("//", "/*")):
+        return Diagnostic("this is not a comment", (Label(name),), "a comment begins with #.")
+    if arrow := _FALSE_ARROW.match(rest):
+        written = arrow[0].lstrip()
+        span = Span(name.source, name.end + arrow.end() - len(written), name.end + arrow.end())
+        return Diagnostic(f"{written} is not an arrow", (Label(span),), "write -> instead.")
+    if rest.startswith("[") and "->" in rest:
+        hint = "NLTK's .fcfg files are not read. Use frames, or a category for each value."
+        return Diagnostic("a rule's category cannot have features", (Label(name),), hint)
+    if "->" in rest:
+        hint = "a rule rewrites one category. A name with spaces or signs goes between backticks."
+        return Diagnostic("I expected the arrow directly after this", (Label(name),), hint)
+    keywords = [*FORMS, *OWN_KEYWORDS]
+    if name.text[1:].islower() and (suggestion := suggest_name(name.text, keywords)):
+        return Diagnostic(f"no statement begins with {name.text}", (Label(name),), suggestion)
+    labels = (Label(name, "I expected -> after this"),)
+    hint = f"write {name.text} -> and then what it consists of."
+    return Diagnostic("this rule has no arrow", labels, hint)

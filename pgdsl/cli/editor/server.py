@@ -11,9 +11,10 @@ from pygls.uris import to_fs_path
 
 from pgdsl.cli.editor.positions import Positions
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Severity, Span
+from pgdsl.language.declared_names import Kind
 from pgdsl.language.formatting import format_text
 from pgdsl.language.inspection import Inspection, inspect_text
-from pgdsl.language.navigation import Kind, Meaning, completions_at, meaning_at
+from pgdsl.language.navigation import Meaning, completions_at, meaning_at
 from pgdsl.support.files import COMPRESSED_SUFFIXES
 
 #: Keystrokes that come closer together than this are checked once.
@@ -28,7 +29,11 @@ _KINDS = {
     Kind.KEYWORD: lsp.CompletionItemKind.Keyword,
     Kind.MODULE: lsp.CompletionItemKind.Module,
     Kind.CATEGORY: lsp.CompletionItemKind.Class,
+    Kind.FEATURE: lsp.CompletionItemKind.Enum,
     Kind.VALUE: lsp.CompletionItemKind.EnumMember,
+    Kind.FRAME: lsp.CompletionItemKind.Struct,
+    Kind.FUNCTION: lsp.CompletionItemKind.Field,
+    Kind.WORD: lsp.CompletionItemKind.Text,
 }
 
 
@@ -40,9 +45,14 @@ class GrammarServer(LanguageServer):
         self._inspections: dict[str, Inspection] = {}
         self._changes = 0
 
+    @property
+    def open_uris(self) -> list[str]:
+        """The open files, spelt as the editor spells them."""
+        return [document.uri for document in self.workspace.text_documents.values()]
+
     def inspection(self, uri: str) -> Inspection:
         if uri not in self._inspections:
-            paths = ((_path_of(other), other) for other in self.workspace.text_documents)
+            paths = ((_path_of(other), other) for other in self.open_uris)
             unsaved = {path: self.text(other) for path, other in paths if path}
             self._inspections[uri] = inspect_text(self.text(uri), _path_of(uri), unsaved)
         return self._inspections[uri]
@@ -58,7 +68,7 @@ class GrammarServer(LanguageServer):
         self._inspections.clear()
         self._changes += 1
         change = self._changes
-        for uri in sorted(self.workspace.text_documents, key=lambda uri: uri != changed):
+        for uri in sorted(self.open_uris, key=lambda uri: uri != changed):
             await asyncio.sleep(SECONDS_BEFORE_CHECK)
             if change != self._changes:
                 return
@@ -86,7 +96,7 @@ class GrammarServer(LanguageServer):
     def location(self, span: Span, asker: str | None = None) -> lsp.Location | None:
         """Return where the editor finds *span*: in a file, or else in the unsaved text *asker*."""
         path = Path(span.source.name)
-        opened = (uri for uri in self.workspace.text_documents if _path_of(uri) == path)
+        opened = (uri for uri in self.open_uris if _path_of(uri) == path)
         if uri := next(opened, None if path.is_absolute() else asker):
             return lsp.Location(uri, self.positions(self.text(uri)).range_of(span))
         if path.is_absolute() and path.suffix not in COMPRESSED_SUFFIXES:
@@ -148,7 +158,12 @@ def complete(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
     begun, offers = completions_at(server.inspection(uri), positions.offset_of(params.position))
     replaced = positions.range_of(begun)
     return [
-        lsp.CompletionItem(name, kind=_KINDS[kind], text_edit=lsp.TextEdit(replaced, name))
+        lsp.CompletionItem(
+            name,
+            kind=_KINDS.get(kind, lsp.CompletionItemKind.Variable),
+            detail=kind,
+            text_edit=lsp.TextEdit(replaced, name),
+        )
         for name, kind in offers.items()
     ]
 
