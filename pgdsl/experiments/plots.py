@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib
+from cycler import cycler
 from matplotlib.figure import Figure
 
 from pgdsl.support.errors import InputError
@@ -45,7 +46,7 @@ def saved_figure(path: StrPath, *, width: float = 6.4, height: float = 4.0) -> I
                 "axes.formatter.use_mathtext": False,
                 "axes.spines.top": False,
                 "axes.spines.right": False,
-                "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+                "axes.prop_cycle": cycler(color=COLOURS),
                 "legend.frameon": False,
                 "pdf.fonttype": 42,
                 "svg.fonttype": "none",

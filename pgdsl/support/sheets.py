@@ -7,9 +7,9 @@ import re
 import sys
 import zlib
 from collections import Counter
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -20,8 +20,13 @@ MAX_TABLE_BYTES = 2**30
 MAX_COLUMNS = 16_384
 #: The separator and the header are looked for in this many rows.
 _SAMPLE_ROWS = 200
-_SEPARATORS = "\t;,|"
+_DIALECTS: list[tuple[str, Literal[0, 3]]] = [
+    ("\t", csv.QUOTE_NONE),
+    *((separator, csv.QUOTE_MINIMAL) for separator in "\t;,|"),
+]
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OPEN_DOCUMENT = b"opendocument.spreadsheet"
+_NOT_BLANK = r"[^\s\x1c-\x1f]"  # What str.strip keeps.
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
 
@@ -71,7 +76,8 @@ def _workbook_rows(data: bytes, name: str, sheet_name: str | None) -> pl.Series:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+        merges = _OPEN_DOCUMENT not in data[:200]
+        sheets = {t: book.get_sheet_by_name(t, load_merged_cells=merges) for t in book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{name} is not a readable workbook: {error}") from error
     filled = [title for title, sheet in sheets.items() if sheet.height]
@@ -84,6 +90,10 @@ def _workbook_rows(data: bytes, name: str, sheet_name: str | None) -> pl.Series:
             hint=f"name one of {', '.join(filled)}, as in '{name}#{filled[0]}'.",
         )
     rows = sheets[chosen[0]].to_python(skip_empty_area=False)
+    # An item's number is often one cell, merged down over its conditions.
+    for (top, column), (bottom, right) in sheets[chosen[0]].merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1] if column == right < len(rows[0]) else ():
+            row[column] = rows[top][column]
     lines = pl.Series(["\0".join(map(_cell_text, row)) for row in rows], dtype=pl.String)
     return lines.str.normalize("NFC").str.split("\0")
 
@@ -97,26 +107,24 @@ def _cell_text(value: object) -> str:
 def _choose_separator(text: str, name: str) -> str:
     """Return the separator that cuts the most rows into the same number of cells."""
     lines = list(islice(filter(str.strip, io.StringIO(text[: 2**17 - 1])), _SAMPLE_ROWS))
-    expected = "\t" if name.lower().removesuffix(".gz").endswith((".tsv", ".tab")) else ","
+    is_tsv = name.lower().removesuffix(".gz").endswith((".tsv", ".tab"))
 
-    def agreement(separator: str) -> float:
-        quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    def agreement(dialect: tuple[str, Literal[0, 3]]) -> float:
+        separator, quoting = dialect
         rows = list(csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True))
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            return 0
         # Sentences with commas, under a header with none, are one column.
-        if len(rows[0]) == 1 and separator != "\t" and _is_one_column(rows, separator):
+        if not widths or (len(rows[0]) == 1 and separator != "\t" and _is_one_column(rows)):
             return 0
         return (max(widths.values()) + widths.total()) / len(rows)
 
-    best = max(_SEPARATORS, key=agreement)
+    best = max(_DIALECTS, key=agreement)
     if agreement(best):
-        return best
-    return "\t" if expected == "\t" or not re.search(r'(?m)^"', text) else ","
+        return best[0]
+    return "\t" if is_tsv or not re.search(r'(?m)^"', text) else ","
 
 
-def _is_one_column(rows: list[list[str]], separator: str) -> bool:
+def _is_one_column(rows: list[list[str]]) -> bool:
     """Tell a list under a one-cell header from a table under a title."""
     body = next(rows[index:] for index, row in enumerate(rows) if len(row) > 1)
     usual = Counter(map(len, body)).most_common(1)[0][0]
@@ -129,18 +137,33 @@ def _is_one_column(rows: list[list[str]], separator: str) -> bool:
 def _delimited_rows(text: str, separator: str, name: str) -> pl.Series:
     if '"' not in text or (separator == "\t" and _has_bare_quotes(text)):
         return pl.Series(text.split("\n"), dtype=pl.String).str.split(separator)
+    # A table typed with a space after each comma has one in its header too.
+    is_spaced = separator != "\t" and text.partition(separator)[2].startswith(" ")
     reader = csv.reader(
-        io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=separator != "\t"
+        io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=is_spaced
     )
     rows: list[str] = []
     try:
         rows.extend(map("\0".join, reader))
     except csv.Error as error:
-        raise InputError(
-            f"{name}, row {len(rows) + 1}: a cell opens with a quote mark but does not end with one",
-            hint='put the whole cell in quotes and double those inside it: """Hi,"" she said."',
-        ) from error
+        raise _stray_quote(name, len(rows) + 1) from error
+    # If every line is a whole row, a cell that spans lines has swallowed rows.
+    if len(rows) < reader.line_num and _lines_are_rows(text, separator):
+        raise _stray_quote(name, next(number for number, row in enumerate(rows, 1) if "\n" in row))
     return pl.Series(rows, dtype=pl.String).str.split("\0")
+
+
+def _stray_quote(name: str, row: int) -> InputError:
+    return InputError(
+        f"{name}, row {row}: a cell opens with a quote mark but does not end with one",
+        hint='put the whole cell in quotes and double those inside it: """Hi,"" she said."',
+    )
+
+
+def _lines_are_rows(text: str, separator: str) -> bool:
+    """Tell whether all lines below the title have the same number of separators, and some."""
+    counts = (line.count(separator) for line in text.split("\n") if line.strip())
+    return len(set(dropwhile(lambda count: not count, counts))) == 1
 
 
 def _has_bare_quotes(text: str) -> bool:
@@ -151,18 +174,21 @@ def _has_bare_quotes(text: str) -> bool:
         is_r_style = re.match(r'\s*"', text) or re.search(r'"\t"', text[:1000])
         return not is_r_style and not all(re.search(r'[",;]', cell[1:-1]) for cell in opened)
     # What is left is either bare quotes or cells that span lines, which break the rectangle.
-    widths = [line.count("\t") for line in text.split("\n") if line.strip()]
-    if len(set(widths[next((row for row, width in enumerate(widths) if width), 0) :])) == 1:
+    if _lines_are_rows(text, "\t"):
         return True
     try:
         rows = csv.reader(io.StringIO(text), delimiter="\t", strict=True)
-        return any("\t" in cell and "\n" in cell for row in rows for cell in row)
+        return any(
+            "\n" in cell and cell.count("\t") >= max(1, len(row) - 1)
+            for row in rows
+            for cell in row
+        )
     except csv.Error:
         return True
 
 
 def _find_table(name: str, rows: pl.Series, separator: str | None, header: bool) -> Sheet:
-    is_filled = rows.list.join("").str.contains(r"\S")
+    is_filled = rows.list.join("").str.contains(_NOT_BLANK)
     numbers, rows = is_filled.arg_true() + 1, rows.filter(is_filled)
     if rows.is_empty():
         raise InputError(f"{name} is empty")
@@ -179,12 +205,12 @@ def _find_table(name: str, rows: pl.Series, separator: str | None, header: bool)
         pl.col("row").list.get(index, null_on_oob=True).fill_null("").alias(str(index))
         for index in range(width)
     )
-    is_used = cells.select(pl.all().str.contains(r"\S").any()).row(0)
+    is_used = cells.select(pl.all().str.contains(_NOT_BLANK).any()).row(0)
     if header and any(is_used[len(headers) :]):
         if separator == "\t" and (widths == len(headers) + 1).all():
             headers.insert(0, "")  # R's write.table gives the row names no header.
         else:
-            surplus = pl.any_horizontal(pl.nth(range(len(headers), width)).str.contains(r"\S"))
+            surplus = pl.any_horizontal(pl.nth(range(len(headers), width)).str.contains(_NOT_BLANK))
             row = cells.select(surplus).to_series().arg_true()[0]
             raise InputError(
                 f"{name}, row {numbers[row]} has {widths[row]} cells, under a header "

@@ -3,7 +3,9 @@
 import os
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -12,9 +14,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pgdsl.support.errors import InputError, suggest_name
-from pgdsl.support.files import StrPath
+from pgdsl.support.files import StrPath, read_bytes
+from pgdsl.support.results import ResultTable
 from pgdsl.support.sheets import read_sheet
 
+_TYPED_FORMATS: dict[str, Callable[[bytes], pl.DataFrame]] = {
+    ".parquet": pl.read_parquet,
+    ".jsonl": partial(pl.read_ndjson, infer_schema_length=None),
+}
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null"]
 _THOUSANDS = r"^[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+{fraction}$"
 
@@ -29,7 +36,7 @@ class Table:
     """A table of text. In *frame*, cells are as they were typed and an empty one is ``""``.
 
     *headers* are the names as written. The frame's own are unique: a blank third header becomes
-    ``column_3``, and a second ``word`` becomes ``word_2``. *row_numbers* count as a spreadsheet does.
+    ``column_3``, and a second ``word`` becomes ``word_2``. *row_numbers* are a spreadsheet's.
     """
 
     name: str
@@ -105,7 +112,7 @@ class Table:
         return numbers.astype(np.int64)
 
     def keys(self, name: str) -> pl.Series:
-        """Return a column as labels to group or join by, in which ``1``, ``01`` and ``1.0`` agree."""
+        """Return a column as labels to group or join by: ``1``, ``01`` and ``1.0`` agree."""
         cells = self.frame[self.require(name)].str.strip_chars()
         if cells.str.contains(r"^(?:\d+(?:[.,]0{1,2})?)?$").all():
             return cells.str.replace(r"^0*(\d+)(?:[.,]0+)?$", "$1")
@@ -164,21 +171,30 @@ class Table:
 
 
 #: Wherever a table is asked for: a file, a data frame, or a mapping from names to columns.
-TableSource = StrPath | Table | pl.DataFrame | Mapping[str, Sequence[Any]]
+TableSource = StrPath | Table | ResultTable | pl.DataFrame | Mapping[str, Sequence[Any]]
 
 
 def read_table(source: TableSource, *, header: bool = True) -> Table:
-    """Return the table in a CSV, TSV or Excel file, which may be gzipped.
+    """Return the table in a CSV or TSV file (gzipped or not), a workbook, Parquet or JSON lines.
 
     ``-`` is standard input, and ``book.xlsx#Items`` is one sheet of a workbook. Without a *header*
     the columns are called ``column_1``, ``column_2`` and so on.
     """
     if isinstance(source, Table):
         return source
+    if isinstance(source, ResultTable):
+        return _table_from_columns(source.to_polars())
     if not isinstance(source, str | os.PathLike):
         return _table_from_columns(source)
+    if read := _TYPED_FORMATS.get(Path(source).suffix.lower()):
+        try:
+            return attrs.evolve(_table_from_columns(read(read_bytes(source))), name=str(source))
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"cannot read {source}: {error}") from error
     sheet = read_sheet(source, header=header)
-    frame = sheet.cells.rename(dict(zip(sheet.cells.columns, _unique(sheet.headers), strict=True)))
+    frame = sheet.cells.rename(
+        dict(zip(sheet.cells.columns, unique_names(sheet.headers), strict=True))
+    )
     return Table(sheet.name, frame, sheet.headers, sheet.row_numbers, sheet.separator)
 
 
@@ -193,7 +209,8 @@ def _table_from_columns(source: pl.DataFrame | Mapping[str, Sequence[Any]]) -> T
     return Table("the table", frame, frame.columns, range(1, frame.height + 1))
 
 
-def _unique(headers: Sequence[str]) -> list[str]:
+def unique_names(headers: Sequence[str]) -> list[str]:
+    """Return *headers* with a number on each that is blank or has come before."""
     names: dict[str, None] = {}
     written = set(headers)
     for position, header in enumerate(headers, 1):

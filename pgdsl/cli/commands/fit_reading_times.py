@@ -1,0 +1,102 @@
+"""``pgdsl fit reading-times``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pgdsl.cli.messages import show_note
+from pgdsl.cli.output import output_option, write_frame, write_result
+
+
+@click.command("reading-times")
+@click.argument("words")
+@click.argument("times")
+@click.option(
+    "--predictor",
+    "predictors",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column to test, from either table; repeat for more.  [default: surprisal]",
+)
+@click.option(
+    "--subwords",
+    metavar="NAME=FILE",
+    multiple=True,
+    help="Also test a neural model's tokens, summed into words.",
+)
+@click.option(
+    "--control",
+    "controls",
+    metavar="COLUMN",
+    multiple=True,
+    help="Add this column to the baseline.",
+)
+@click.option("--frequency", metavar="COLUMN", help="A column of word counts.")
+@click.option("--log-frequency", metavar="COLUMN", help="A column of log or Zipf frequencies.")
+@click.option(
+    "--frequency-list", metavar="SOURCE", help="A table of words and counts, or wordfreq:LANGUAGE."
+)
+@click.option(
+    "--frequency-columns",
+    metavar="WORD COUNT",
+    nargs=2,
+    help="That table's two columns: names or, with no header, numbers.",
+)
+@click.option("--time", metavar="COLUMN", help="The reading times.  [default: RT]")
+@click.option("--log-times", is_flag=True, help="Regress the logarithm of the times.")
+@click.option(
+    "--on",
+    metavar="COLUMN[=THEIRS]",
+    multiple=True,
+    help="A key of the join; the last is the word's position.",
+)
+@click.option("--subject", metavar="COLUMN", help="The participant, in TIMES.")
+@click.option("--shift", default=0, help="Add this to the positions in TIMES.")
+@click.option("--drop-mismatches", is_flag=True, help="Leave out times whose word differs.")
+@click.option("--drop-unknown", is_flag=True, help="Leave out words that the grammar lacks.")
+@click.option("--drop-final", is_flag=True, help="Leave out the last word of each sentence.")
+@click.option("--lags", default=2, show_default=True, help="Earlier words that spill over.")
+@click.option("--folds", default=10, show_default=True, help="Folds of cross-validation.")
+@click.option("--seed", default=0, show_default=True, help="Seeds the choice of folds.")
+@click.option(
+    "--export",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the joined table, with lags, for lmer.",
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Plot the gains to this .png, .svg or .pdf file.",
+)
+@output_option
+def command(
+    on: tuple[str, ...],
+    subwords: tuple[str, ...],
+    frequency_columns: tuple[str, str] | None,
+    export: Path | None,
+    plot: Path | None,
+    output: Path | None,
+    **options: Any,
+) -> None:
+    """Measure how well surprisal predicts reading times.
+
+    WORDS has a row for each word, as `pgdsl run` writes. TIMES has a row for each word, or for each
+    word and participant. The result is each predictor's gain in held-out log-likelihood over length
+    and frequency, in nats a word.
+    """
+    from pgdsl.experiments.reading_times import fit_reading_times
+
+    fit = fit_reading_times(
+        on={key.split("=")[0]: key.split("=", 1)[-1] for key in on},
+        subwords={named.split("=")[0]: named.split("=", 1)[-1] for named in subwords},
+        frequency_columns=frequency_columns or (),
+        **options,
+    )
+    for note in fit.notes:
+        show_note(note)
+    if export:
+        write_frame(fit.joined(), export)
+    if plot:
+        fit.plot(plot)
+    write_result(fit.gains, output)

@@ -1,0 +1,56 @@
+"""``pgdsl test``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pgdsl.cli.messages import show_note
+from pgdsl.cli.output import output_option, write_result
+
+
+@click.command("test")
+@click.argument("grammar")
+@click.argument("cases", nargs=-1, required=True)
+@click.option(
+    "--by",
+    type=click.Choice(["test", "item"]),
+    default="test",
+    help="What a row stands for [test].",
+)
+@click.option(
+    "--min-accuracy",
+    type=click.FloatRange(0, 1),
+    default=1.0,
+    metavar="SHARE",
+    help="Exit with status 1 below this mean accuracy [1].",
+)
+@click.option("--beam", type=click.IntRange(1), metavar="N", help="Keep N states.")
+@click.option("--eos", is_flag=True, help="Add the end of the sentence to its last region.")
+@click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to use [all].")
+@output_option
+def command(
+    grammar: str,
+    cases: tuple[str, ...],
+    by: str,
+    min_accuracy: float,
+    output: Path | None,
+    **options: Any,
+) -> None:
+    """Check GRAMMAR against test suites.
+
+    CASES are SyntaxGym suites: JSON files, or folders or archives of them.
+    """
+    from pgdsl.cli.options import load_model
+
+    verdicts = load_model(grammar).test(cases, **options)
+    for note in verdicts.notes:
+        show_note(note)
+    write_result(verdicts.by_item if by == "item" else verdicts.by_test, output)
+    outcomes = [verdict.passed for verdict in verdicts.verdicts]
+    show_note(
+        f"{outcomes.count(True):,} passed, {outcomes.count(False):,} failed, "
+        f"{outcomes.count(None):,} undecided; mean accuracy by suite {verdicts.accuracy:.3f}"
+    )
+    if verdicts.accuracy < min_accuracy:
+        raise SystemExit(1)

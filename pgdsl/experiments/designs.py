@@ -1,0 +1,309 @@
+"""From a table of words or regions to one value for each item in each condition."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import Literal
+
+import attrs
+import numpy as np
+import polars as pl
+
+from pgdsl.experiments.statistics import Values
+from pgdsl.support.errors import InputError, suggest_name
+from pgdsl.support.prose import list_some
+from pgdsl.support.tables import Table
+
+END = "</s>"
+MAX_CONDITIONS = 64
+ITEM_COLUMNS = ("item", "item_id", "item_number", "item_no", "item_nr", "set")
+#: The columns that place a row along its sentence, the most telling first.
+PLACES = ("region", "offset", "position", "token_id")
+_STIMULUS = ("beam", "stimulus", "item")
+_FAILURES = ["impossible", "unknown_word", "lost_to_beam", "too_long", "unfinished"]
+
+
+@attrs.frozen(kw_only=True)
+class Design:
+    """What to compare. `pgdsl.analyse` describes the fields."""
+
+    factors: Mapping[str, Sequence[str]]
+    item: str | None = None
+    measure: str = "surprisal"
+    aggregate: Literal["sum", "mean"] = "sum"
+    where: Mapping[str, Sequence[str]] = attrs.field(factory=dict)
+    per: Sequence[str] = ()
+    eos: bool = False
+    drop_unknown: bool = False
+
+
+@attrs.frozen(eq=False)
+class Block:
+    """One analysis: the items that have a value in every condition, at one beam width, say.
+
+    *values* has a row for each item and a column for each condition. So have the unknown counts.
+    """
+
+    labels: Mapping[str, str]
+    items: list[str]
+    values: Values
+    unknown_in_measure: Values
+    unknown_in_stimuli: Values
+
+
+@attrs.frozen(eq=False)
+class Measurements:
+    """A design's values. *rows* keeps the table's own rows, for the profile along the sentence."""
+
+    design: Design
+    factors: Mapping[str, Sequence[str]]
+    blocks: list[Block]
+    rows: pl.DataFrame
+    #: What *rows* are placed by along the sentence, if anything: region, offset or position.
+    axis: str | None
+    unit: str | None
+    notes: list[str]
+
+    @property
+    def conditions(self) -> list[tuple[str, ...]]:
+        """Each combination of the factors' levels, in the order of a block's columns."""
+        return list(product(*self.factors.values()))
+
+
+def measure_design(table: Table, design: Design) -> Measurements:
+    """Return the values that *design* asks of *table*, with notes on what is in and what is out."""
+    if not len(table):
+        raise InputError(f"{table.name} has no rows")
+    item = table.require(*([design.item] if design.item else ITEM_COLUMNS))
+    per = list(
+        dict.fromkeys(map(table.require, [*filter(None, [table.find("beam")]), *design.per]))
+    )
+    axis = next(filter(None, map(table.find, PLACES)), None)
+    rows = _read_rows(table, design, item, per, axis)
+    factors = _read_factors(table, design, rows["chosen"])
+    if repeated := [c for c in factors if c in (item, *per)]:
+        raise InputError(f"{repeated[0]} cannot be a factor and also tell items or analyses apart")
+    condition = pl.lit(0)
+    for column, levels in factors.items():
+        index = table.keys(column).replace_strict(levels, range(len(levels)), default=None)
+        condition = condition * len(levels) + index
+    rows = rows.with_columns(condition=condition).drop_nulls("condition")
+    rows = rows.filter(pl.col("chosen").any().over(_STIMULUS))
+    if design.eos and not (rows["chosen"] & rows["end"]).any():
+        raise InputError(
+            f"no {END} row follows the measured words",
+            hint="give --eos to pgdsl run too, and measure the last word or region.",
+        )
+    _refuse_shared_cells(table, rows)
+    measure = table.require(design.measure)
+    unit = _unit(table, measure)
+    notes = list(_describe_measure(table, design, rows, unit))
+    blocks, conditions = [], [" ".join(levels) for levels in product(*factors.values())]
+    for (labels,), cells in _cells(rows, design).group_by("block", maintain_order=True):
+        names = dict(zip(per, labels.split("\0"), strict=False))
+        blocks.append(_complete_items(names, cells, conditions, design, notes))
+    if not any(block.items for block in blocks):
+        raise InputError(
+            "no item has a value in every condition",
+            hint=" ".join([notes[-1], "Each item must occur in all conditions."]),
+        )
+    return Measurements(design, factors, blocks, rows, axis, unit, notes)
+
+
+def describe_labels(labels: Mapping[str, str]) -> str:
+    """Return the name of a block, such as ``beam 16``."""
+    return ", ".join(f"{column} {label}" for column, label in labels.items())
+
+
+def aggregated(design: Design) -> pl.Expr:
+    """Return the value of a group of rows. It is NaN if any of them failed."""
+    total = pl.col("value").sum()
+    return total / pl.col("words").sum() if design.aggregate == "mean" else total
+
+
+def is_end(table: Table) -> pl.Series:
+    """Tell which rows of a run are for the end of a sentence."""
+    return (_cells_of(table, "token") == END) | (_cells_of(table, "region") == END)
+
+
+def _cells_of(table: Table, name: str) -> pl.Series:
+    """Return a column that `pgdsl run` writes, or empty cells if the table is from elsewhere."""
+    return table.keys(name) if name in table.columns else pl.repeat("", len(table), eager=True)
+
+
+def _read_rows(
+    table: Table, design: Design, item: str, per: list[str], axis: str | None
+) -> pl.DataFrame:
+    status, ends = _cells_of(table, "status"), is_end(table)
+    by_region = "unknown_words" in table.columns and "words" in table.columns
+    if design.aggregate == "mean" and by_region and design.measure.startswith("mean_"):
+        raise InputError(f"{design.measure} is a mean already", hint="leave out --mean.")
+    identity = table.find("stimulus_id", "sentence_id", "sentence")
+    rows = pl.DataFrame(
+        {
+            "item": table.keys(item),
+            "value": table.numbers(design.measure, allow_missing=True, allow_infinite=True),
+            "words": table.numbers("words", allow_missing=True)
+            if by_region
+            else np.ones(len(table)),
+            "unknown": table.numbers("unknown_words", allow_missing=True)
+            if by_region
+            else status.is_in(["unknown_class", "unknown_word"]).cast(pl.Float64),
+            "status": status,
+            "end": ends,
+            "final_stop": _cells_of(table, "final_stop").str.to_lowercase() == "true",
+            "stimulus": table.keys(identity) if identity else "",
+            "beam": _cells_of(table, "beam"),
+            "place": table.keys(axis) if axis else "",
+        }
+    ).with_row_index("row")
+    if (unnamed := (rows["item"] == "").arg_true()).len():
+        raise InputError(f"{table.place(unnamed[0], item)}: the item is missing")
+    chosen = pl.repeat(True, len(table), eager=True)
+    for column, wanted in design.where.items():
+        chosen &= table.keys(column).is_in(_checked_levels(table, column, wanted))
+    block = pl.concat_str([pl.lit(table.keys(name)) for name in per] or pl.lit(""), separator="\0")
+    end, skipped = pl.col("end"), pl.col("status") == "skipped"
+    # The end of a sentence goes with the word or region before it.
+    before = pl.col("chosen", "block").shift().over(_STIMULUS)
+    return (
+        rows.with_columns(chosen=chosen, block=block)
+        .with_columns(pl.when(end).then(before).otherwise(pl.col("chosen", "block")))
+        .with_columns(
+            chosen=pl.col("chosen").fill_null(False) & (~end | design.eos),
+            value=pl.when(skipped).then(0.0).otherwise("value"),
+            words=pl.when(skipped | end).then(0.0).otherwise("words"),
+            unknown=pl.col("unknown").fill_nan(0),
+        )
+    )
+
+
+def _checked_levels(table: Table, column: str, wanted: Sequence[str]) -> list[str]:
+    present = table.keys(column).unique(maintain_order=True).to_list()
+    for level in wanted:
+        if level not in present:
+            raise InputError(
+                f"no row of {table.name} has {level} in column {column}",
+                hint=suggest_name(level, present) or f"it has {list_some(present)}.",
+            )
+    return list(dict.fromkeys(wanted))
+
+
+def _read_factors(table: Table, design: Design, chosen: pl.Series) -> dict[str, list[str]]:
+    if not chosen.any():
+        raise InputError(f"no row of {table.name} meets all the restrictions")
+    factors = {}
+    for name, wanted in design.factors.items():
+        column = table.require(name)
+        present = table.keys(column).filter(chosen).unique(maintain_order=True).to_list()
+        levels = factors[column] = _checked_levels(table, column, wanted) or present
+        if "" in levels:
+            row = (table.keys(column) == "").arg_true()[0]
+            raise InputError(f"{table.place(row, column)}: the condition is missing")
+        if len(levels) < 2:
+            raise InputError(f"the factor {column} has only one level, {levels[0]}")
+    if (count := prod(map(len, factors.values()))) > MAX_CONDITIONS:
+        raise InputError(f"the factors make {count:,} conditions; the limit is {MAX_CONDITIONS}")
+    return factors
+
+
+def _refuse_shared_cells(table: Table, rows: pl.DataFrame) -> None:
+    """Two stimuli for one item and condition mean a forgotten factor, never something to add up."""
+    cell = ["block", "item", "condition"]
+    shared = rows.filter("chosen").filter(pl.col("stimulus").n_unique().over(cell) > 1)
+    if shared.is_empty():
+        return
+    first = shared.join(shared.head(1), on=cell, how="semi", maintain_order="left")
+    own, count = table.frame[first["row"]], first["stimulus"].n_unique()
+    labels = [
+        column
+        for column in table.columns
+        if pl.DataFrame({"a": own[column], "b": first["stimulus"]}).n_unique() == count
+        and 1 < table.frame[column].n_unique() <= MAX_CONDITIONS
+        and own[column].n_unique() > 1
+        and not column.endswith("_id")
+    ]
+    raise InputError(
+        f"item {first['item'][0]} has {count} stimuli in one condition",
+        hint="name the column that tells them apart with --factor, --per or --where"
+        + (f": perhaps {list_some(labels)}." if labels else "."),
+    )
+
+
+def _unit(table: Table, measure: str) -> str | None:
+    if "status" not in table.columns or not ("surprisal" in measure or "entropy" in measure):
+        return None
+    return table.texts("unit")[0] if "unit" in table.columns else "bits"
+
+
+def _describe_measure(
+    table: Table, design: Design, rows: pl.DataFrame, unit: str | None
+) -> Iterator[str]:
+    chosen = rows.filter("chosen")
+    scope = "; ".join(f"{name} {', '.join(levels)}" for name, levels in design.where.items())
+    yield (
+        f"measure: the {design.aggregate} of {table.require(design.measure)}"
+        f"{f' in {unit}' if unit else ''} over {scope or 'the whole stimulus'}."
+    )
+    if "final_stop" in table.columns:
+        stops = chosen.group_by("stimulus").agg(pl.col("final_stop").any())["final_stop"]
+        stop = f"in {stops.sum()} of {len(stops)} stimuli" if stops.any() else "not included"
+        yield f"final stop: {'included' if stops.all() else stop}."
+    else:
+        yield "final stop: the table does not say whether it is included."
+    yield f"end of the sentence: {'included' if design.eos else 'not included'}."
+
+
+def _cells(rows: pl.DataFrame, design: Design) -> pl.DataFrame:
+    """Return a row for each block, item and condition."""
+    failure = pl.col("status").filter(pl.col("status").is_in(_FAILURES)).first()
+    return (
+        rows.with_columns(
+            failure=failure.over(_STIMULUS), unknown_in_stimuli=pl.sum("unknown").over(_STIMULUS)
+        )
+        .filter("chosen")
+        .group_by("block", "item", "condition", maintain_order=True)
+        .agg(
+            aggregated(design),
+            pl.first("failure", "unknown_in_stimuli"),
+            unknown_in_measure=pl.sum("unknown"),
+        )
+    )
+
+
+def _complete_items(
+    labels: Mapping[str, str],
+    cells: pl.DataFrame,
+    conditions: list[str],
+    design: Design,
+    notes: list[str],
+) -> Block:
+    """Return the items that have a value in all *conditions*, and note the others."""
+    items = cells["item"].unique(maintain_order=True).to_list()
+    rows = cells["item"].replace_strict(items, range(len(items))).to_numpy()
+    index = np.full((len(items), len(conditions)), -1)
+    index[rows, cells["condition"].to_numpy()] = range(len(cells))
+    values, in_measure, in_stimuli = (
+        np.append(cells[name].to_numpy(), np.nan)[index]
+        for name in ("value", "unknown_in_measure", "unknown_in_stimuli")
+    )
+    faulty = ~np.isfinite(values) | (design.drop_unknown & (in_stimuli > 0))
+    kept = ~faulty.any(axis=1)
+    prefix = f"{describe_labels(labels)}: " if labels else ""
+    dropped: dict[str, list[str]] = {}
+    for row in np.flatnonzero(~kept):
+        column = faulty[row].argmax()
+        if index[row, column] < 0:
+            cause = "absent"
+        elif np.isfinite(values[row, column]):
+            cause = "unknown words"
+        else:
+            cause = cells["failure"][int(index[row, column])] or "no value"
+        dropped.setdefault(f"{cause} in {conditions[column]}", []).append(items[row])
+    if dropped:
+        causes = "; ".join(f"{', '.join(names)} ({cause})" for cause, names in dropped.items())
+        notes.append(f"{prefix}dropped {(~kept).sum()} of {len(items)} items: {causes}.")
+    if failing := cells["failure"].is_not_null().to_numpy()[index[kept]].sum():
+        notes.append(f"{prefix}{failing} stimuli fail after the measured words, and are kept.")
+    names = [item for item, is_kept in zip(items, kept, strict=True) if is_kept]
+    return Block(labels, names, values[kept], in_measure[kept], in_stimuli[kept])
