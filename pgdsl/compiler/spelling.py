@@ -17,6 +17,7 @@ from pgdsl.grammar.unknown_words import FIRST_SHAPELESS_CHARACTER, Shape, shape_
 from pgdsl.support.kernels import kernel
 
 Integers = NDArray[np.int64]
+Table = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 _SHAPE_NUMBERS = {shape: number for number, shape in enumerate(Shape)}
@@ -33,18 +34,21 @@ _BEGINS_WORD = 1 / 8
 
 @attrs.frozen(eq=False)
 class SpellingModel:
-    """The n-grams, as sorted keys that pack a context's number and a symbol.
+    """The n-grams, in two tables that each have a sorted row of symbols for every context.
 
-    The first contexts are the shapes; the one after them is made by ``context_keys[0]``, and so on.
+    The first contexts are the shapes. The others are numbered as they stand in *context_symbols*,
+    where a row has the symbols that make its context one longer.
     """
 
     shape_probabilities: Floats
     #: For each shape, the weight of all the characters that can begin a word of it.
     shape_weights: Floats
-    context_keys: Integers
+    context_starts: Table
+    context_symbols: Table
     #: The share that each context leaves to the next shorter one.
     backoff_shares: Floats
-    event_keys: Integers
+    event_starts: Table
+    event_symbols: Table
     event_shares: Floats
 
     @classmethod
@@ -62,9 +66,9 @@ class SpellingModel:
         return cls(
             (np.bincount(shapes, minlength=_SHAPE_COUNT) + 1) / (len(words) + _SHAPE_COUNT),
             _weigh_shapes(),
-            context_keys,
+            *_unpack(context_keys, len(totals)),
             np.divide(left_over, totals, out=np.ones(len(totals)), where=totals > 0),
-            event_keys,
+            *_unpack(event_keys, len(totals)),
             (counts - discounts) / totals[contexts],
         )
 
@@ -109,7 +113,8 @@ def _collect_ngrams(
 ) -> tuple[Integers, list[tuple[Integers, Integers]]]:
     """Return the contexts' keys, and for each length of context the events' keys and counts.
 
-    An event that longer ones extend counts the distinct symbols that it was seen after.
+    A key packs a context's number and a symbol. An event that longer ones extend counts the
+    distinct symbols that it was seen after.
     """
     lengths = np.diff(offsets)
     places = np.arange(len(symbols))
@@ -138,6 +143,12 @@ def _collect_ngrams(
     return context_keys, [*levels, (keys, np.bincount(events, minlength=len(keys)))]
 
 
+def _unpack(keys: Integers, context_count: int) -> tuple[Table, Table]:
+    """Return where each context's row starts among the sorted *keys*, and their symbols."""
+    starts = np.searchsorted(keys >> _SYMBOL_BITS, np.arange(context_count + 1))
+    return starts.astype(np.int32), (keys % 2**_SYMBOL_BITS).astype(np.int32)
+
+
 def _discounts(counts: Integers) -> Floats:
     """Return what to take off each count: Chen and Goodman's three discounts, kept in range."""
     frequencies = np.bincount(np.minimum(counts, 5), minlength=6) + 1
@@ -155,9 +166,11 @@ def _score_symbols(
     shapes: Integers,
     shape_probabilities: Floats,
     shape_weights: Floats,
-    context_keys: Integers,
+    context_starts: Table,
+    context_symbols: Table,
     backoff_shares: Floats,
-    event_keys: Integers,
+    event_starts: Table,
+    event_symbols: Table,
     event_shares: Floats,
 ) -> Floats:
     scores = np.empty(len(shapes))
@@ -174,11 +187,11 @@ def _score_symbols(
             context = shape
             for before in range(place - 1, start - 3, -1):
                 probability *= backoff_shares[context]
-                event = _find(event_keys, context << _SYMBOL_BITS | symbol)
+                event = _find(event_starts, event_symbols, context, symbol)
                 if event >= 0:
                     probability += event_shares[event]
                 earlier = symbols[before] if before >= start else _EDGE
-                longer = _find(context_keys, context << _SYMBOL_BITS | earlier)
+                longer = _find(context_starts, context_symbols, context, earlier)
                 if longer < 0:
                     break
                 context = _SHAPE_COUNT + longer
@@ -188,13 +201,15 @@ def _score_symbols(
 
 
 @kernel
-def _find(keys: Integers, key: int) -> int:
-    """Return the index of *key*, or -1. Numba takes far longer to compile ``searchsorted``."""
-    low, high = 0, len(keys)
+def _find(starts: Table, symbols: Table, context: int, symbol: int) -> int:
+    """Return the index of *symbol* in the row of *context*, or -1."""
+    low, high = int(starts[context]), int(starts[context + 1])
     while low < high:
         middle = (low + high) >> 1
-        if keys[middle] < key:
+        if symbols[middle] == symbol:
+            return middle
+        if symbols[middle] < symbol:
             low = middle + 1
         else:
             high = middle
-    return low if low < len(keys) and keys[low] == key else -1
+    return -1

@@ -31,7 +31,8 @@ class UnknownWordModel:
         word_classes = WordClasses(classes)
         if not declaration.spelling_order:
             return cls(word_classes, None, {})
-        lexicon = [word for word in dict.fromkeys(words) if word]
+        # With like endings together, successive words look up the same n-grams, in the cache.
+        lexicon = sorted(set(words) - {""}, key=lambda word: word[::-1])
         spelling = SpellingModel.learn(lexicon, declaration.spelling_order)
         return cls(word_classes, spelling, _weigh_classes(word_classes, spelling, lexicon))
 

@@ -25,7 +25,7 @@ class UnknownWords:
     a distribution over classes and no longer over strings.
     """
 
-    spelling_order: int = 5
+    spelling_order: int = 6
 
 
 class Shape(StrEnum):

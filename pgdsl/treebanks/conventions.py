@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from enum import StrEnum
-from functools import lru_cache
-from typing import TypeVar
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 import attrs
 
@@ -37,6 +37,11 @@ def choose(choices: type[Choice], name: str) -> Choice:
     return choices(name)
 
 
+def _choice_field(default: StrEnum) -> Any:
+    """Return a field that also takes its value by name."""
+    return attrs.field(default=default, converter=partial(choose, type(default)))
+
+
 class TagDetail(StrEnum):
     """How much a word's tag says, where the treebank has more than a part of speech."""
 
@@ -62,22 +67,14 @@ class Crossing(StrEnum):
 class Conventions:
     """How trees are read. `Tokenisation.AUTO` takes that of the first file's format."""
 
-    tokenisation: Tokenisation = attrs.field(
-        default=Tokenisation.AUTO, converter=lambda name: choose(Tokenisation, name)
-    )
-    letter_case: LetterCase = attrs.field(
-        default=LetterCase.AUTO, converter=lambda name: choose(LetterCase, name)
-    )
+    tokenisation: Tokenisation = _choice_field(Tokenisation.AUTO)
+    letter_case: LetterCase = _choice_field(LetterCase.AUTO)
     #: Keep grammatical functions on phrases, as in ``NP-SBJ``.
     function_tags: bool = False
     #: Keep traces and other empty elements, as nodes without children.
     empty_elements: bool = False
-    tags: TagDetail = attrs.field(
-        default=TagDetail.COARSE, converter=lambda name: choose(TagDetail, name)
-    )
-    crossing: Crossing = attrs.field(
-        default=Crossing.RAISE, converter=lambda name: choose(Crossing, name)
-    )
+    tags: TagDetail = _choice_field(TagDetail.COARSE)
+    crossing: Crossing = _choice_field(Crossing.RAISE)
 
 
 @lru_cache(maxsize=4)

@@ -62,7 +62,7 @@ def test_weights_keep_counts_whole_and_held_out_trees_leave_no_trace(write):
 
 
 @pytest.mark.parametrize(
-    ("unknown", "ending", "order"), [("spelling", "lower*ing", 5), ("class-only", "*ng", 0)]
+    ("unknown", "ending", "order"), [("spelling", "lower*ing", 6), ("class-only", "*ng", 0)]
 )
 def test_ten_rare_words_make_a_class(write, unknown, ending, order):
     verbs = [f"(V {letter}ing)" for letter in "abcdefghij"]
