@@ -92,7 +92,7 @@ class Assembly:
         choices = [(head.value, label(head.span), "its rule comes first") for head in heads]
         if self._performance and (categories := self._performance.categories):
             name = next((name for name in categories if name == "S"), categories[0])
-            reason = "frames have it" if name == "S" else "its frame comes first"
+            reason = "that is the usual name" if name == "S" else "its frame comes first"
             choices.append((str(name), label(place_of(name)), reason))
         if not choices:
             if self._is_whole:

@@ -8,7 +8,7 @@ import unicodedata
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pgdsl.support.errors import InputError
@@ -84,14 +84,20 @@ def read_text(path: StrPath) -> str:
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of *path* only if all goes well."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
-        yield draft
-        if target.is_file():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+        if Path(path).exists() and not Path(path).is_file():
+            # A pipe or a device has no content to protect, and must stay what it is.
+            yield Path(path)
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+        try:
+            yield draft
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        draft.unlink(missing_ok=True)

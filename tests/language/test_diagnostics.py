@@ -63,6 +63,11 @@ CASES = {
         "g.pg": "%start S\nuse a as a\nS -> a.N | 'mus'",
         "a.pg": "%unknown\nN -> 'uil' | <*>",
     },
+    "frames under a prefix": {"g.pg": "use a as a\nT -> a.S", "a.pg": "frame f: S\nS -> 'a'"},
+    "start among frames": "frame noun: NP\nframe verb: S",
+    "errors around declarations": "frame a: S {\n  SUBJ NP [nom\n}\n"
+    "frme b: NP {\n  HD anchor n\n}\n"
+    "topology S = F1)\nS -> 'a' [0.5]\nframe c: PP {\n  HD anchor p",
     "long line": "N -> " + " | ".join(["'a' N", *(f"'w{n}'" for n in range(40)), "M", "'z' N N"]),
     "wide and control characters": "S -> '梟\x1b[2J'\tM",
 }

@@ -6,17 +6,22 @@ from pgdsl.grammar.diagnostics import GrammarError, Source
 from pgdsl.language.formatting import format_text
 from pgdsl.language.modules import read_module
 from pgdsl.language.notation import LABEL, WORD
+from pgdsl.language.production.reading import read_production
 from pgdsl.language.sources import read_source
 from pgdsl.support.files import write_text
 from pgdsl.support.locations import GRAMMARS, STDLIB
 from tests.strategies.language import garbled_texts, nltk_texts, untidy_texts
 
 
+def module_of(text):
+    return read_module(Source("g.pg", text))
+
+
 def meaning(text):
-    module = read_module(Source("g.pg", text))
+    module = module_of(text)
     directives = {name: directive.value for name, directive in module.directives.items()}
     uses = [(use.name, use.prefix) for use in module.uses]
-    declarations = ["".join(re.sub("#.*", "", span.text).split()) for span in module.declarations]
+    declarations = [read_production([[span]])[0] for span in module.declarations]
     return repr(
         (module.rules, module.word_lists, directives, uses, module.judgements, declarations)
     )
@@ -38,6 +43,7 @@ def check_formatting(text):
 @given(untidy_texts())
 def test_formatting_is_idempotent_and_keeps_meaning_and_comments(text):
     assert comments(check_formatting(text)) == comments(text)
+    assert not any(read_production([[span]])[1] for span in module_of(text).declarations)
 
 
 @settings(max_examples=settings().max_examples * 4)
@@ -86,6 +92,35 @@ def test_layout_of_rules_and_word_lists():
         "  nachtegaal [1]\n"
         "}\n"
     )
+
+
+def test_layout_of_declarations():
+    tidy = """\
+feature case   = nom | acc, default nom
+feature number = sg | pl
+
+frame transitive: S {
+  HD   anchor v
+  # The object.
+  DOBJ NP [acc] when finite
+  agree HD, SUBJ: number
+  MOD* ADVP | PP
+}
+word sehen (sieht, sah): transitive, strong [haben]
+
+linearizer S {
+  F1  -> M1a when main place (own SUBJ xor +TOP)!
+  F1  -> M1b when subordinate
+  M1a -> M2            place SUBJ[pronoun]  # light first
+}
+
+arrival {
+  SUBJ[full] before IOBJ   [0.60]
+  SUBJ       before [full] [0.9]
+}
+"""
+    untidy = re.sub(r" +", " ", tidy).replace(" [", "[").replace(", ", " ,").replace(" -> ", "→")
+    assert format_text(untidy) == tidy
 
 
 UNTIDY, TIDY = "S->'ü'  |'b'", "S -> 'ü' | 'b'\n"

@@ -11,7 +11,7 @@ from pgdsl.grammar.settings import LetterCase
 from pgdsl.language import locating
 from pgdsl.language.definitions import gather
 from pgdsl.language.loading import load_grammar, load_stored, read_grammar
-from pgdsl.language.printer import print_rule, write_grammar
+from pgdsl.language.printer import print_grammar, print_rule, write_grammar
 from pgdsl.language.sources import SourceFile, are_current
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import write_text
@@ -86,6 +86,20 @@ def test_the_later_of_two_overriding_modules_wins(write):
     write("second.pg", "%override\nN -> 'uil' [7]")
     rules = rules_in(write("g.pg", f"use first\nuse second\n{OWLS}"))
     assert rules[:3] == ["N -> 'de' N [1]", "N -> 'mus' [6]", "N -> 'uil' [7]"]
+
+
+def test_rules_and_frames_use_each_others_categories(write):
+    write("verbs.pg", "%start S\nframe verb: S {\n  HD anchor v\n  SUBJ Name\n}\nword lacht: verb")
+    loaded = load_grammar(write("g.pg", "%start Text\nuse verbs\nText -> S '.'\nName -> { Els }"))
+    assert (loaded.warnings, loaded.grammar.performance.categories) == ((), ("S",))
+    assert read_grammar(print_grammar(loaded.grammar)).grammar == loaded.grammar
+
+
+def test_an_overriding_module_has_the_last_word_on_arrival_too(write):
+    write("fitted.pg", "%override\narrival { SUBJ before DOBJ [0.9] }")
+    path = write("g.pg", "use fitted\nS -> 'a'\narrival { SUBJ before DOBJ [0.6] }")
+    statements = load_grammar(path).grammar.performance.orders.statements
+    assert [statement.probability for statement in statements] == [0.9]
 
 
 def test_a_mixture_keeps_its_grammars_apart(write):

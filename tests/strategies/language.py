@@ -1,5 +1,7 @@
 """Grammars with awkward names, and the many ways in which people write the same rules."""
 
+import re
+
 from hypothesis import strategies as st
 
 from pgdsl.grammar.grammar import Grammar, Judgement
@@ -86,6 +88,25 @@ def nltk_texts(draw):
     return "\n\n".join(lines) + "\n\n"
 
 
+#: Declarations, in which _ stands for any space or none, and ; for the end of a line.
+DECLARATIONS = [
+    "feature case_=_nom_|_acc_,_default nom",
+    "root_[_main_,_not +WH_]",
+    "frame t_:_S_[main]_{;HD anchor v;MOD* PP_|;NP_[_case_=_acc_] when has SUBJ_[acc];}",
+    "extend t_{;agree HD_,_SUBJ_:_case;CMPR? 'a  #' when main;PRT before +;}",
+    "spelling s_{;'y$'_->_'ies';'[,|]'_→_'{';}",
+    "paradigm p_(_lemma_,_pl_=_lemma_+_'s'_)_{;lemma_[sg];s_(_pl_)_[pl];need case;}",
+    "word geht's_(_a=b_,;'c  d'_)_,_x->y_:_t_,_p_[sg]",
+    "topology S_=_F1_|_M1 M2",
+    "linearizer S_{;F1_->_M1 when main place_(_own SUBJ_[acc] xor +TOP_)_!;place MOD*;"
+    "send far_:_CMP to M1 sharing F1_.._M1_,_M2;}",
+    "arrival_{;SUBJ_[_full_] before_[full]_[ 0.6 ];}",
+    "arrival times_{;SUBJ at -0.5 +- 2;}",
+    "weights_{;frame t_[3];word a=b in t_[1e-5];}",
+    "mobile m_=_see_[past]_(_SUBJ_:_er_,;DOBJ_:_es_)",
+]
+
+
 @st.composite
 def untidy_texts(draw):
     """Texts with good syntax, comments everywhere and no care for layout."""
@@ -109,8 +130,17 @@ def untidy_texts(draw):
         entries = [spaced([word, *count]) + " " + draw(spaces | line_ends) for word in words]
         return spaced(["N", "->", "{"]) + draw(st.just("") | line_ends) + "".join(entries) + "}"
 
+    def declaration():
+        gaps = {
+            "_": st.sampled_from(["", " ", "  "]),
+            " ": st.sampled_from([" ", "\t "]),
+            ";": line_ends,
+        }
+        pieces = re.findall(r"(?<!\w)'.*?'|\[ 0.6 \]|.", draw(st.sampled_from(DECLARATIONS)))
+        return "".join(draw(gaps[piece]) if piece in gaps else piece for piece in pieces)
+
     others = [["%start", "S"], ["% case", "lower"], ["use", "x", "as", "y"], ["accept", "'a  b'"]]
-    writers = [rule, rule, word_list, lambda: spaced(draw(st.sampled_from(others)))]
+    writers = [rule, declaration, word_list, lambda: spaced(draw(st.sampled_from(others)))]
     chosen = draw(st.lists(st.sampled_from(writers), max_size=6))
     text = draw(st.just("") | line_ends) + "".join(write() + draw(line_ends) for write in chosen)
     return text.rstrip("\n") if draw(st.booleans()) else text
