@@ -23,14 +23,14 @@ _FRAMES = {"frame", "template", "extend"}
 _SPACED = {"{", "}", "|", "->", "=", "\\"}
 
 #: For the lines in a block: the atoms that begin a new column, from left to right.
-_FEATURES, _WEIGHT, _SECOND = "[", "[weight]", "the second"
+_FEATURES, _WEIGHT, _SECOND, _AFTER_COLON = "[", "[weight]", "the second", "after a colon"
 _COLUMNS = {
     "frame": (_SECOND, _FEATURES, "when"),
     "paradigm": (_FEATURES,),
     "word": (_FEATURES,),
     "spelling": ("->",),
     "linearizer": ("->", "when", "place"),
-    "send": ("to", "sharing", "when"),
+    "send": (_AFTER_COLON, "to", "sharing"),
     "arrival": ("before", "at", _WEIGHT),
     "weights": (_WEIGHT,),
     "feature": ("=",),
@@ -53,7 +53,9 @@ def declaration_lines(keyword: str, text: str) -> Iterator[Line]:
             yield Line(comment=comment)
             continue
         atoms = [_respelt(atom, keyword) for _, atom in found]
-        pieces = _spaced(keyword, atoms, [bool(space) for space, _ in found])
+        # The rows of a word are those of a paradigm.
+        context = "paradigm" if keyword == "word" and unclosed[:1] == ["{"] else keyword
+        pieces = _spaced(context, atoms, [bool(space) for space, _ in found])
         depth = len(unclosed) - (atoms[0] in ("}", "]", ")"))
         depth += is_continued and unclosed[-1:] == ["{"]
         kind = "send" if keyword == "linearizer" and atoms[0] == "send" else keyword
@@ -108,6 +110,8 @@ def _cells(atoms: Sequence[str], pieces: Sequence[str], marks: Sequence[str]) ->
     column = depth = 0
     for position, (atom, piece) in enumerate(zip(atoms, pieces, strict=True)):
         names = {_WEIGHT if _is_weight(atom) else atom, _SECOND if position == 1 else atom}
+        if position and atoms[position - 1] == ":":
+            names.add(_AFTER_COLON)
         if depth == 0 and (piece.startswith(" ") or position == 0):
             column = max([column, *(at for at, mark in enumerate(marks, 1) if mark in names)])
         cells[column] += piece

@@ -1,7 +1,7 @@
 """Checks a file that is being edited: with unsaved text, and within the grammar that uses it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import attrs
 
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Label, Severity, Source, Span
+from pgdsl.grammar.grammar import Grammar
 from pgdsl.language.assembly import Assembly
 from pgdsl.language.linking import DiskLibrary, LinkedModule, Linker
 from pgdsl.language.loading import MOST_DIAGNOSTICS, collection_paused
@@ -38,10 +39,16 @@ class Inspection:
     assembly: Assembly | None = None
 
 
-def inspect_text(text: str, path: Path | None, unsaved: Mapping[Path, str]) -> Inspection:
+def inspect_text(
+    text: str,
+    path: Path | None,
+    unsaved: Mapping[Path, str],
+    check_further: Callable[[Grammar], Iterable[Diagnostic]],
+) -> Inspection:
     """Check *text*, the content of *path*. *unsaved* has other files' text, by resolved path.
 
-    A file with no start symbol is checked as part of a grammar that uses it, if one is near.
+    A grammar that reads without errors goes to *check_further*. A file that does not stand alone
+    is checked as part of a grammar that uses it, if one is near.
     """
     path = path and path.resolve()
     texts = {**unsaved, path: text} if path else unsaved
@@ -53,27 +60,36 @@ def inspect_text(text: str, path: Path | None, unsaved: Mapping[Path, str]) -> I
     own = read(path) if path else source_from_text(text, "<text>")
     source = Source(own.name, own.text)
     try:
-        root = path and _outermost_user(path, texts)
-        with collection_paused():
-            linker = Linker(DiskLibrary(read(root) if root else own, root, read), _read_module_once)
-            assembly = Assembly(linker)
+        for root in _possible_roots(path, texts) if path else [None]:
+            with collection_paused():
+                library = DiskLibrary(read(root) if root else own, root, read)
+                linker = Linker(library, _read_module_once)
+                assembly = Assembly(linker)
+            further = () if assembly.has_errors else check_further(assembly.grammar)
+            findings = [*assembly.diagnostics, *further]
+            if all(found.severity != Severity.ERROR for found in findings):
+                break
     except InputError as error:
         found = error.diagnostics if isinstance(error, GrammarError) else [Diagnostic(str(error))]
         return Inspection(source, path, tuple(_seen_from(source, each, ()) for each in found))
     files = tuple(linker.files)
-    concerning = (found for found in assembly.diagnostics if _concerns(source, found, files))
-    shown = [_seen_from(source, found, files) for found in list(concerning)[:MOST_DIAGNOSTICS]]
+    concerning = list(dict.fromkeys(each for each in findings if _concerns(source, each, files)))
+    shown = [_seen_from(source, each, files) for each in concerning[:MOST_DIAGNOSTICS]]
     return Inspection(source, path, tuple(shown), files, assembly)
 
 
-def _outermost_user(path: Path, texts: Mapping[Path, str]) -> Path:
+def _possible_roots(path: Path, texts: Mapping[Path, str]) -> Iterator[Path]:
+    """Of *path*, its user, that file's user and so on, yield those with a start, and the last."""
     chain = [path]
-    while not _START_LINE.search(_text_of(chain[-1], texts)):
-        users = (user for user in _users_of(chain[-1], texts) if user not in chain)
-        if not (user := next(users, None)):
+    while True:
+        if has_start := _START_LINE.search(_text_of(chain[-1], texts)):
+            yield chain[-1]
+        user = next((user for user in _users_of(chain[-1], texts) if user not in chain), None)
+        if not user:
             break
         chain.append(user)
-    return chain[-1]
+    if not has_start:
+        yield chain[-1]
 
 
 def _users_of(module: Path, texts: Mapping[Path, str]) -> Iterator[Path]:

@@ -29,9 +29,8 @@ class Line:
 
 
 def align_cells(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Return a line for each row. The last cell of a row does not widen its column."""
-    columns = range(len(rows[0]))
-    widths = [column_width(row[at] for row in rows if any(row[at + 1 :])) for at in columns]
+    """Return a line for each row, with its cells in columns."""
+    widths = [column_width(column) for column in zip(*rows, strict=True)]
     return ["".join(map(_cell, row, widths))[1:].rstrip() for row in rows]
 
 

@@ -7,6 +7,8 @@ import pytest
 from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
 
+from pgdsl.support.locations import STDLIB
+
 PATIENCE = 60
 NOUNS = "# Birds of the night.\nN -> { uil [3]  nachtegaal [1] }\n"
 FRAMES = """\
@@ -145,6 +147,20 @@ def test_a_module_is_checked_within_the_grammar_that_uses_it(editor, main):
     main.write_text("%start S\nuse nouns\nS -> N\nAdj -> 'grijze'", encoding="utf-8")
     editor.type(main.with_name("nouns.pg"), "N -> Adj N | 'uil'")
     assert editor.diagnostics(main.with_name("nouns.pg")) == []
+
+
+def test_words_added_to_a_bundled_grammar_are_checked_against_it(editor, main):
+    editor.type(main, "use german\nword Eule: nuon [fem]")
+    (found,) = editor.diagnostics(main)
+    assert (str(found.range), found.message.endswith("did you mean noun?")) == ("1:11-1:15", True)
+    editor.type(main, "use german\nword Eule: noun [fem]")
+    assert editor.diagnostics(main) == []
+
+
+def test_the_standard_library_is_checked_within_a_bundled_grammar(editor):
+    for path in (STDLIB / "clauses.pg", STDLIB / "features.pg"):
+        editor.type(path, path.read_text(encoding="utf-8"))
+        assert editor.diagnostics(path) == []
 
 
 def test_definition_across_modules(editor, main):

@@ -102,16 +102,16 @@ feature number = sg | pl
 frame transitive: S {
   HD   anchor v
   # The object.
-  DOBJ NP [acc] when finite
+  DOBJ NP        [acc] when finite
   agree HD, SUBJ: number
   MOD* ADVP | PP
 }
 word sehen (sieht, sah): transitive, strong [haben]
 
 linearizer S {
-  F1  -> M1a when main place (own SUBJ xor +TOP)!
+  F1  -> M1a when main        place (own SUBJ xor +TOP)!
   F1  -> M1b when subordinate
-  M1a -> M2            place SUBJ[pronoun]  # light first
+  M1a -> M2                   place SUBJ[pronoun]  # light first
 }
 
 arrival {

@@ -159,3 +159,15 @@ def test_finding_grammars(write, tmp_path, monkeypatch):
 def test_checking_a_cache_does_not_import_the_parser():
     code = "import sys, pgdsl.language.sources; print({'lark', 'bs4', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_adding_a_word_to_german():
+    german = load_grammar("german").grammar
+    loaded = read_grammar("use german\nword Eule: noun [fem]")
+    assert (loaded.grammar.start, loaded.grammar.settings, loaded.warnings) == (
+        "S",
+        german.settings,
+        (),
+    )
+    *old, new = loaded.grammar.performance.entries
+    assert (tuple(old), new.headwords[0].lemma) == (german.performance.entries, "Eule")

@@ -6,6 +6,7 @@ from pgdsl.grammar.rules import Rule, Word, WordList
 from pgdsl.language.formatting import format_text
 from pgdsl.language.loading import load_grammar, read_grammar
 from pgdsl.language.printer import print_grammar, print_rule, write_grammar
+from pgdsl.support.locations import GRAMMARS
 from tests.strategies.language import grammars
 
 OWLS = Grammar(
@@ -59,3 +60,9 @@ def test_files_are_compressed_by_suffix(tmp_path, name, magic):
     write_grammar(OWLS, tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(magic)
     assert load_grammar(tmp_path / name).grammar == OWLS
+
+
+@pytest.mark.parametrize("path", sorted(GRAMMARS.glob("*.pg")), ids=lambda path: path.name)
+def test_bundled_grammars_survive_printing(path):
+    grammar = load_grammar(path).grammar
+    assert read_grammar(print_grammar(grammar)).grammar == grammar

@@ -26,7 +26,7 @@ def test_replacing_keeps_permissions_and_links(tmp_path):
 
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         write_text(pipe, "new")
         assert (reader.read(), pipe.is_fifo()) == (b"new", True)
 

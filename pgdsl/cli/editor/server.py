@@ -9,11 +9,12 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
+from pgdsl.cli.editor.checking import check_text
 from pgdsl.cli.editor.positions import Positions
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Severity, Span
 from pgdsl.language.declared_names import Kind
 from pgdsl.language.formatting import format_text
-from pgdsl.language.inspection import Inspection, inspect_text
+from pgdsl.language.inspection import Inspection
 from pgdsl.language.navigation import Meaning, completions_at, meaning_at
 from pgdsl.support.files import COMPRESSED_SUFFIXES
 
@@ -54,7 +55,7 @@ class GrammarServer(LanguageServer):
         if uri not in self._inspections:
             paths = ((_path_of(other), other) for other in self.open_uris)
             unsaved = {path: self.text(other) for path, other in paths if path}
-            self._inspections[uri] = inspect_text(self.text(uri), _path_of(uri), unsaved)
+            self._inspections[uri] = check_text(self.text(uri), _path_of(uri), unsaved)
         return self._inspections[uri]
 
     def text(self, uri: str) -> str:

@@ -1,0 +1,24 @@
+"""All the checks that are quick enough to run after a keystroke."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pgdsl.compiler.production.compiled import CompiledProduction
+from pgdsl.grammar.diagnostics import Diagnostic, GrammarError
+from pgdsl.grammar.grammar import Grammar
+from pgdsl.language.definitions import gather
+from pgdsl.language.inspection import Inspection, inspect_text
+
+
+def check_text(text: str, path: Path | None, unsaved: Mapping[Path, str]) -> Inspection:
+    """Return the reader's findings on *text*, and the compiler's on its frames and automata."""
+    return inspect_text(text, path, unsaved, _check_performance)
+
+
+def _check_performance(grammar: Grammar) -> tuple[Diagnostic, ...]:
+    try:
+        if grammar.performance:
+            CompiledProduction(grammar.performance, gather(grammar.rules, grammar.word_lists))
+    except GrammarError as error:
+        return error.diagnostics
+    return ()
