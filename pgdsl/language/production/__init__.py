@@ -1,0 +1,1 @@
+"""Frames, words, automata and mobiles: from text to values, and back."""
