@@ -76,7 +76,7 @@ def _draw_condition(axes: Axes, agreement: Agreement, number: int) -> None:
 
 
 def _short_spellings(agreement: Agreement, number: int) -> list[str]:
-    """Return the orders without the values in brackets, if the title has those and labels differ."""
+    """Return the orders as bare labels, if those differ and the title has their values."""
     condition = agreement.data.conditions[number]
     labels = [" ".join(str(kind.label) for kind in order) for order in condition.orders]
     is_titled = "[" in condition.name and "[" in condition.spellings[0]

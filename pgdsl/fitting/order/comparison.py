@@ -14,19 +14,18 @@ from pgdsl.fitting.order.choice import (
     choose_objective,
     find_constraints,
 )
-from pgdsl.fitting.order.data import Indices, Mask, OrderData, Values
+from pgdsl.fitting.order.data import Indices, Mask, Values
 from pgdsl.fitting.order.fit import OrderFit
 from pgdsl.fitting.order.objective import Objective
-from pgdsl.fitting.order.reading import read_orders
+from pgdsl.fitting.order.reading import OrderSource, read_orders
 from pgdsl.support.results import ResultTable
-from pgdsl.support.tables import TableSource
 
 _GROUP_FOLDS = 10
 _CELL_FOLDS = 48
 
 
 def compare_order_models(
-    table: TableSource | OrderData,
+    table: OrderSource,
     *,
     method: str | None = None,
     constraints: Constraints | None = None,
@@ -87,7 +86,7 @@ def _hold_out_groups(objective: Objective, groups: Indices) -> float:
         prediction = objective.predictor.predict(training.search().theta)
         cells, numbers = data.cells[held], data.numbers[held] + data.shift
         if data.values is Values.COUNTS:
-            error -= 2 * numbers @ prediction.log_shares[cells]
+            error -= 2 * float(numbers @ prediction.log_shares[cells])
             continue
         predicted = prediction.shares[cells]
         if data.values is Values.RATINGS:

@@ -135,7 +135,7 @@ class OrderData:
     def sizes(self, shares: Shares | None = None) -> Floats:
         """Return for each cell how much its condition weighs: its total count, or else 1."""
         shares = shares or self.shares()
-        return (shares.totals if self.values is Values.COUNTS else 1.0) * shares.included
+        return np.where(shares.included, shares.totals if self.values is Values.COUNTS else 1.0, 0)
 
     def shares(self, kept: Mask | None = None, included: Mask | None = None) -> Shares:
         """Return the shares according to the observations *kept*, among the cells *included*."""

@@ -93,7 +93,7 @@ class _PairwiseFamily(Family):
         expected = np.zeros(len(theta))
         for i, j in combinations(range(len(order)), 2):
             features = self._pair_features(order[i], order[j])
-            log_total += features @ theta / 2
+            log_total += float(features @ theta) / 2
             expected += features * (before[i][j] - 0.5)
         return log_total, expected
 

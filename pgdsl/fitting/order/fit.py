@@ -14,16 +14,15 @@ from pgdsl.fitting.order.families import Family
 from pgdsl.fitting.order.grid import search_grid
 from pgdsl.fitting.order.intervals import Intervals, Reach, find_intervals
 from pgdsl.fitting.order.objective import Objective, Prediction, Predictor
-from pgdsl.fitting.order.reading import read_orders
+from pgdsl.fitting.order.reading import OrderSource, read_orders
 from pgdsl.grammar.orders import OrderModel
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath, write_text
 from pgdsl.support.results import ResultTable
-from pgdsl.support.tables import TableSource
 
 
 def fit_order(
-    table: TableSource | OrderData,
+    table: OrderSource,
     model: str = "precedence",
     *,
     method: str | None = None,
@@ -149,9 +148,10 @@ class OrderFit:
     def _natural(self, theta: Floats) -> list[float]:
         return [round(self.family.natural(value), 12) for value in theta.tolist()]
 
-    def predict(self, table: TableSource | OrderData, **reading: Any) -> Agreement:
+    def predict(self, table: OrderSource, **reading: Any) -> Agreement:
         """Return another table's shares beside this model's, where the fit determines them."""
-        data = read_orders(table, **{"names": self.data.names or None} | reading)
+        reading.setdefault("names", self.data.names or None)
+        data = read_orders(table, **reading)
         predictor = Predictor(self.family, data)
         slopes = predictor.predict(np.zeros_like(self.best.theta)).scores
         is_known = np.array([self.family.knows(each.kinds) for each in data.conditions])

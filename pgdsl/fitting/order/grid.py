@@ -88,7 +88,7 @@ def grid_probabilities(step: float) -> Floats:
     """Return the multiples of *step* between 0 and 1."""
     if not MIN_GRID_STEP <= step <= 0.5:
         raise InputError(f"the grid's step must be from {MIN_GRID_STEP} to 0.5, not {step:g}")
-    return (np.arange(1, math.ceil(1 / step - 1e-9)) * step).round(12)
+    return np.array([round(count * step, 12) for count in range(1, math.ceil(1 / step - 1e-9))])
 
 
 def search_grid(objective: Objective, step: float, near: Floats) -> Floats:
@@ -110,7 +110,7 @@ def search_grid(objective: Objective, step: float, near: Floats) -> Floats:
     tables = [(t.parameters, t.costs([grid[candidates[p]] for p in t.parameters])) for t in terms]
     for parameter, index in _eliminate(tables, list(map(len, candidates))).items():
         chosen[parameter] = candidates[parameter][index]
-    return probabilities[chosen]
+    return np.asarray(probabilities[chosen])
 
 
 def _terms(objective: Objective) -> list[_Term]:

@@ -26,7 +26,9 @@ class Reach:
     @classmethod
     def of(cls, objective: Objective) -> "Reach":
         origin = objective.predict(np.zeros(len(objective.predictor.family.parameters)))
-        information = objective.predictor.information(origin, 1.0 * objective.shares.included)
+        information = objective.predictor.information(
+            origin, objective.shares.included.astype(float)
+        )
         strengths, directions = np.linalg.eigh(information)
         return cls(directions[:, strengths > 1e-9], directions[:, strengths <= 1e-9])
 
@@ -136,7 +138,7 @@ def _dispersion(objective: Objective, fit: Prediction, noise: Floats, absorbed: 
     if objective.method is Method.LIKELIHOOD:
         weights = weights / np.maximum(predicted, 1e-300)
     others = objective.predictor.data.condition_sums(weights * predicted**2)
-    expected = noise @ (weights * (1 - 2 * predicted) + others) - absorbed
+    expected = float(noise @ (weights * (1 - 2 * predicted) + others)) - absorbed
     return float(weights @ (objective.shares.observed - predicted) ** 2 / max(expected, 1e-300))
 
 

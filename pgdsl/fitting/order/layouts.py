@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from pgdsl.fitting.order.data import Floats, Indices, Values
+from pgdsl.fitting.order.notation import parse_condition, parse_order
 from pgdsl.support.errors import InputError
 from pgdsl.support.tables import Table
 
@@ -36,8 +37,12 @@ class Entries:
     is_trials: bool = False
 
     def place(self, index: int | np.intp) -> str:
-        """Say where an entry is, for a message."""
+        """Say where an entry's number is, for a message."""
         return self.table.place(int(self.rows[index]), self.columns[index])
+
+    def row(self, index: int) -> str:
+        """Say on which row an entry is."""
+        return self.table.place(int(self.rows[index]))
 
 
 def find_entries(table: Table, value_column: str | None, is_trials: bool) -> Entries:
@@ -82,6 +87,13 @@ def find_entries(table: Table, value_column: str | None, is_trials: bool) -> Ent
             hint=f"name one of {', '.join(others)} with --column, or give --values trials "
             "if each row is one sentence that was produced.",
         )
+    labels = [str(kind.label) for kind in parse_order(orders[0]) or ()]
+    filled = [
+        column
+        for column in others
+        if not _is_text(table, column) or (labels and parse_condition(column, labels))
+    ]
+    others = filled or others
     headers, numbers, rows, columns = _stack(table, others)
     groups = {role: group[rows] for role, group in groups.items()}
     return Entries(table, orders * len(others), headers, numbers, rows, columns, groups)
@@ -102,6 +114,11 @@ def _find_values(table: Table, chosen: str | None) -> tuple[str | None, Values |
     return next(iter(found.items()), (None, None))
 
 
+def _is_text(table: Table, column: str) -> bool:
+    """Tell a column of remarks or sentences from one of numbers with a faulty cell."""
+    return not table.frame[column].str.contains(r"^\W*\d").any()
+
+
 def _stack(table: Table, columns: list[str]) -> tuple[list[str], Floats, Indices, list[str]]:
     """Return the header, number, row and column of each cell of *columns*."""
     if not columns:
@@ -117,4 +134,4 @@ def _group_numbers(table: Table, column: str) -> Indices:
     keys = table.keys(column)
     if (keys == "").any():
         raise InputError(f"{table.place((keys == '').arg_true()[0], column)} is empty")
-    return (keys.rank("dense").to_numpy() - 1).astype(np.intp)
+    return np.asarray(keys.rank("dense") - 1, np.intp)

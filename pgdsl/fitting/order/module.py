@@ -1,10 +1,13 @@
 """A fit as a ``.pg`` module."""
 
+from typing import Any
+
 import attrs
 
 from pgdsl.fitting.order.fit import OrderFit
 from pgdsl.fitting.order.report import OrderReport
 from pgdsl.grammar.diagnostics import GrammarError, Source
+from pgdsl.language.formatting import format_text
 from pgdsl.language.production.printer import print_order_model
 from pgdsl.language.production.reading import read_order_model
 from pgdsl.support.errors import InputError
@@ -14,23 +17,10 @@ _DIGITS = 6
 
 def print_module(fit: OrderFit) -> str:
     """Return a module that overrides its importer, with comments that say where it comes from."""
-    remarks = OrderReport(fit).opening[:2]
-    remarks += [f"Undetermined: {name} ({why})." for name, why in fit.undetermined.items()]
-    comments = "".join(f"# {line}\n" for remark in remarks for line in remark.splitlines())
-    statements = tuple(
-        attrs.evolve(
-            statement,
-            **{
-                name: round(value, _DIGITS) + 0.0
-                for name, value in attrs.asdict(statement, recurse=False).items()
-                if isinstance(value, float)
-            },
-        )
-        for statement in fit.model.statements
-    )
-    block = print_order_model(attrs.evolve(fit.model, statements=statements))
+    model = _rounded(fit.model)
+    block = print_order_model(model)
     try:
-        is_faithful = read_order_model(Source("the module", block)).statements == statements
+        is_faithful = read_order_model(Source("the module", block)) == model
     except GrammarError:
         is_faithful = False
     if not is_faithful:
@@ -38,4 +28,16 @@ def print_module(fit: OrderFit) -> str:
             f"a grammar cannot spell all of {', '.join(map(str, fit.data.kinds))}",
             hint="give names of letters, digits and _ with --names, as in obl:arg=IOBJ.",
         )
-    return f"{comments}\n%override\n\n{block.rstrip()}\n"
+    remarks = OrderReport(fit).opening[:2]
+    remarks += [f"Undetermined: {name} ({why})." for name, why in fit.undetermined.items()]
+    comments = "".join(f"# {line}\n" for remark in remarks for line in remark.splitlines())
+    return format_text(f"{comments}\n%override\n\n{block}\n")
+
+
+def _rounded(model: Any) -> Any:
+    def rounded(statement: Any) -> Any:
+        fields = attrs.asdict(statement, recurse=False).items()
+        numbers = {name: round(x, _DIGITS) + 0.0 for name, x in fields if isinstance(x, float)}
+        return attrs.evolve(statement, **numbers)
+
+    return attrs.evolve(model, statements=tuple(map(rounded, model.statements)))

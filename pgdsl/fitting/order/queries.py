@@ -118,7 +118,7 @@ def _read_patterns(value: object, place: str) -> dict[str, Pattern]:
 
 
 def _read_pattern(value: object, place: str) -> Pattern:
-    texts = value if isinstance(value, list) else [value]
+    texts: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{place} must be a pattern in quotes, or a list of them")
     tidied = (re.sub(r"\s*(!?=|\|)\s*", r"\1", text) for text in texts)

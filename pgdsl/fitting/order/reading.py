@@ -36,12 +36,13 @@ from pgdsl.support.tables import TableSource, read_table
 #: Orders that were never observed get cells of their own in conditions with at most this many.
 MAX_FILLED_ORDERS = 720
 
+OrderSource = TableSource | OrderData
 Unlisted = Literal["zero", "untested"]
 _DESCRIPTION_HINT = "describe each constituent, as in Sp_Of or SUBJ[pronoun] DOBJ[full]."
 
 
 def read_orders(
-    source: TableSource | OrderData,
+    source: OrderSource,
     *,
     values: str | None = None,
     column: str | None = None,
@@ -73,9 +74,9 @@ def read_orders(
         values, unlisted = Values.COUNTS, unlisted or "zero"
 
     orders = _read_orders(entries)
-    kinds = _list_kinds(orders)
     if names is None:
-        names = usual_names(kinds)
+        names = usual_names({kind for order in orders.values() for kind in order})
+    kinds = _list_kinds(orders, names, entries.is_trials)
     renamed = {kind: rename(kind, names) for kind in kinds}
     if len(set(renamed.values())) < len(renamed):
         raise InputError("the names given turn different constituents into the same one")
@@ -123,11 +124,12 @@ def _read_orders(entries: Entries) -> dict[tuple[str, str], KindOrder]:
     orders: dict[tuple[str, str], KindOrder] = {}
     descriptions: dict[tuple[str, ...], dict[str, Kind] | None] = {}
     undescribed: dict[tuple[str, ...], int] = {}
+    by_folded_case: dict[str, Kind] = {}
     for (condition, text), index in firsts.items():
         kinds = parse_order(text)
         if not kinds or len(kinds) > MAX_DISTINCT_CONSTITUENTS:
             raise InputError(
-                f"{entries.place(index)}: '{text[:60]}' is not an order of 2 to "
+                f"{entries.row(index)}: '{text[:60]}' is not an order of 2 to "
                 f"{MAX_DISTINCT_CONSTITUENTS} constituents",
                 hint="write one as SIO, SUBJ IOBJ DOBJ or SUBJ[pronoun] DOBJ[full].",
             )
@@ -140,6 +142,13 @@ def _read_orders(entries: Entries) -> dict[tuple[str, str], KindOrder]:
                 kinds = [description[label] for label in labels]
             else:
                 undescribed.setdefault(key, index)
+        for kind in kinds:
+            if (earlier := by_folded_case.setdefault(str(kind).casefold(), kind)) != kind:
+                raise InputError(
+                    f"{entries.row(index)}: {kind} differs from an earlier {earlier} in its "
+                    "capitals alone",
+                    hint="spell them alike, or give them different names.",
+                )
         orders[condition, text] = tuple(kinds)
     # Conditions that differ in name alone would be pooled by every model, unnoticed.
     label_sets = Counter(key[1:] for key in descriptions)
@@ -147,19 +156,25 @@ def _read_orders(entries: Entries) -> dict[tuple[str, str], KindOrder]:
     for key, index in undescribed.items():
         if label_sets[key[1:]] > 1 or key[0] in described:
             raise InputError(
-                f"{entries.place(index)}: the condition '{key[0]}' does not describe "
+                f"{entries.row(index)}: the condition '{key[0]}' does not describe "
                 f"the constituents of {entries.orders[index]}",
                 hint=_DESCRIPTION_HINT,
             )
     return orders
 
 
-def _list_kinds(orders: Mapping[tuple[str, str], KindOrder]) -> list[Kind]:
-    """Return the kinds by label, as far as possible in the sequence of the first longest order."""
+def _list_kinds(
+    orders: Mapping[tuple[str, str], KindOrder], names: Mapping[str, str], is_trials: bool
+) -> list[Kind]:
+    """Return the kinds by label, in the sequence that decides which way round a pair is named.
+
+    It is that of *names*, and then of the first longest order, unless the rows are mere trials.
+    """
     longest_first = sorted(orders.values(), key=len, reverse=True)
     kinds = dict.fromkeys(kind for order in longest_first for kind in order)
-    labels = list(dict.fromkeys(kind.label for kind in kinds))
-    return sorted(kinds, key=lambda kind: (labels.index(kind.label), sorted(kind.values)))
+    labels = [str(kind.label) for kind in kinds]
+    sequence = list(dict.fromkeys([*names, *(sorted(labels) if is_trials else labels)]))
+    return sorted(kinds, key=lambda kind: (sequence.index(str(kind.label)), sorted(kind.values)))
 
 
 def _arrange(

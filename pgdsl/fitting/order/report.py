@@ -57,7 +57,7 @@ class OrderReport:
         """All the tables, by name."""
         fit = self.fit
         agreements = [fit.agreement, *filter(None, [self.prediction])]
-        summary = {
+        summary: dict[str, list[Any]] = {
             "table": ["fitted", "predicted"][: len(agreements)],
             "cells": [int(each.compared.sum()) for each in agreements],
             "sse": [each.sse for each in agreements],
