@@ -18,7 +18,7 @@ from pgdsl.language.weight_checks import check_weights
 from pgdsl.support.errors import suggest_name
 
 #: A broken statement that begins with one of these may have defined any category.
-_FRAME_KEYWORDS = ("frame", "template")
+_DEFINING_KEYWORDS = ("frame", "template", "use")
 
 
 class Assembly:
@@ -55,7 +55,7 @@ class Assembly:
             self.diagnostics += name_checks.check_words(
                 self.definitions, self._settings.letter_case
             )
-            if not errors and damaged.isdisjoint(_FRAME_KEYWORDS):
+            if not errors and damaged.isdisjoint(_DEFINING_KEYWORDS):
                 self._check_defined({*self.categories, *damaged}, declared_start)
         if self._is_whole:
             self._check_word_classes()

@@ -62,7 +62,10 @@ class Merger:
         for use, used in linked.used:
             if (used, use.prefix) in found:
                 continue
-            if use.prefix:
+            if use.prefix and any(prefix == use.prefix for _, prefix in found):
+                title = f"another grammar already has the prefix {use.prefix}"
+                self.diagnostics.append(Diagnostic(title, (Label(use.span),), "choose a new one."))
+            elif use.prefix:
                 found[used, use.prefix] = self._under_prefix(use, used)
             else:
                 self._collect(used, found)

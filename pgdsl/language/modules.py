@@ -75,7 +75,9 @@ def read_module(source: Source) -> Module:
         if not module.first_head and (module.rules or module.word_lists):
             head = (module.rules or module.word_lists)[0].head
             start = span_of(source, first).start
-            module.first_head = Directive(head, Span(source, start, start + len(first.split()[0])))
+            module.first_head = Directive(
+                head, Span(source, start, start + len(first.split(maxsplit=1)[0]))
+            )
     for skipped in parsed.skipped:
         if name := _FIRST_NAME.match(skipped.text):
             module.damaged.add(unquote(name[0]))

@@ -22,6 +22,7 @@ from pgdsl.language.notation import (
     WEIGHT,
     WORD,
 )
+from pgdsl.language.parsers import build_parser
 from pgdsl.language.production.parsing import FORMS
 from pgdsl.language.syntax_errors import CLOSERS, DEEPEST_NESTING, Fault, explain_fault
 
@@ -62,10 +63,7 @@ class ParsedFile:
 
 @cache
 def _parser() -> Lark:
-    rules = Path(__file__).with_name("rules.lark").read_text(encoding="utf-8")
-    terminals = (name + ": /" + p.replace("/", r"\/") + "/" for name, p in _TERMINALS.items())
-    grammar = "\n".join([rules, *terminals])
-    return Lark(grammar, parser="lalr", start="file", maybe_placeholders=False)
+    return build_parser(Path(__file__).with_name("rules.lark"), _TERMINALS, "file")
 
 
 def parse_file(source: Source) -> ParsedFile:

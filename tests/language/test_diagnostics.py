@@ -64,6 +64,7 @@ CASES = {
         "a.pg": "%unknown\nN -> 'uil' | <*>",
     },
     "frames under a prefix": {"g.pg": "use a as a\nT -> a.S", "a.pg": "frame f: S\nS -> 'a'"},
+    "one prefix twice": {"g.pg": "use a as x\nuse b as x", "a.pg": "S -> 'a'", "b.pg": "S -> 'b'"},
     "start among frames": "frame noun: NP\nframe verb: S",
     "errors around declarations": "frame a: S {\n  SUBJ NP [nom\n}\n"
     "frme b: NP {\n  HD anchor n\n}\n"
