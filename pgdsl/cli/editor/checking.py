@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from pgdsl.compiler.production.compiled import CompiledProduction
+from pgdsl.compiler.production.compiled import compile_production
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError
 from pgdsl.grammar.grammar import Grammar
-from pgdsl.language.definitions import gather
 from pgdsl.language.inspection import Inspection, inspect_text
 
 
@@ -17,8 +16,7 @@ def check_text(text: str, path: Path | None, unsaved: Mapping[Path, str]) -> Ins
 
 def _check_performance(grammar: Grammar) -> tuple[Diagnostic, ...]:
     try:
-        if grammar.performance:
-            CompiledProduction(grammar.performance, gather(grammar.rules, grammar.word_lists))
+        compile_production(grammar)
     except GrammarError as error:
         return error.diagnostics
     return ()
