@@ -112,7 +112,8 @@ def _cells(atoms: Sequence[str], pieces: Sequence[str], marks: Sequence[str]) ->
         names = {_WEIGHT if _is_weight(atom) else atom, _SECOND if position == 1 else atom}
         if position and atoms[position - 1] == ":":
             names.add(_AFTER_COLON)
-        if depth == 0 and (piece.startswith(" ") or position == 0):
+        is_a_name = ":" in atoms[position + 1 : position + 2]
+        if depth == 0 and not is_a_name and (piece.startswith(" ") or position == 0):
             column = max([column, *(at for at, mark in enumerate(marks, 1) if mark in names)])
         cells[column] += piece
         depth += (atom in ("[", "(")) - (atom in ("]", ")"))

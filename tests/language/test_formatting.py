@@ -112,6 +112,9 @@ linearizer S {
   F1  -> M1a when main        place (own SUBJ xor +TOP)!
   F1  -> M1b when subordinate
   M1a -> M2                   place SUBJ[pronoun]  # light first
+
+  send far: CMP      to B2
+  send to:  CMP[inf] to B1 sharing F1
 }
 
 arrival {
