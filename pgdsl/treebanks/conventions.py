@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from functools import lru_cache, partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import attrs
 
@@ -37,11 +37,6 @@ def choose(choices: type[Choice], name: str) -> Choice:
     return choices(name)
 
 
-def _choice_field(default: StrEnum) -> Any:
-    """Return a field that also takes its value by name."""
-    return attrs.field(default=default, converter=partial(choose, type(default)))
-
-
 class TagDetail(StrEnum):
     """How much a word's tag says, where the treebank has more than a part of speech."""
 
@@ -67,14 +62,26 @@ class Crossing(StrEnum):
 class Conventions:
     """How trees are read. `Tokenisation.AUTO` takes that of the first file's format."""
 
-    tokenisation: Tokenisation = _choice_field(Tokenisation.AUTO)
-    letter_case: LetterCase = _choice_field(LetterCase.AUTO)
+    tokenisation: Tokenisation = attrs.field(
+        default=Tokenisation.AUTO,
+        converter=partial(choose, Tokenisation),  # type: ignore[misc]
+    )
+    letter_case: LetterCase = attrs.field(
+        default=LetterCase.AUTO,
+        converter=partial(choose, LetterCase),  # type: ignore[misc]
+    )
     #: Keep grammatical functions on phrases, as in ``NP-SBJ``.
     function_tags: bool = False
     #: Keep traces and other empty elements, as nodes without children.
     empty_elements: bool = False
-    tags: TagDetail = _choice_field(TagDetail.COARSE)
-    crossing: Crossing = _choice_field(Crossing.RAISE)
+    tags: TagDetail = attrs.field(
+        default=TagDetail.COARSE,
+        converter=partial(choose, TagDetail),  # type: ignore[misc]
+    )
+    crossing: Crossing = attrs.field(
+        default=Crossing.RAISE,
+        converter=partial(choose, Crossing),  # type: ignore[misc]
+    )
 
 
 @lru_cache(maxsize=4)
