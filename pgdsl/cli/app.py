@@ -1,5 +1,6 @@
 """The ``pgdsl`` command: finds the subcommand, and turns errors into messages."""
 
+import logging
 import os
 import sys
 from importlib import import_module
@@ -39,6 +40,9 @@ def main() -> None:
     """Run the command line. The exit status is 0 if done, 1 for bad input and 2 for wrong usage."""
     # pgdsl has its own workers; BLAS threads on top of them only slow small matrices down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logger = logging.getLogger("pgdsl")
+    logger.handlers, logger.propagate = [logging.StreamHandler()], False
+    logger.setLevel(logging.INFO)
     try:
         pgdsl(prog_name="pgdsl")
     except PgdslError as error:

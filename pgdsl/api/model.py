@@ -1,0 +1,41 @@
+"""Everything that a grammar can do, on one object."""
+
+from typing import TYPE_CHECKING
+
+from pgdsl.api.comprehension import Comprehension
+from pgdsl.api.testing import Testing
+from pgdsl.support.errors import InputError
+from pgdsl.support.files import StrPath
+
+if TYPE_CHECKING:
+    from pgdsl.runtime.earley.parser import Parser
+
+
+class Model(Comprehension, Testing):
+    """A grammar, for production and for comprehension. `load` returns one."""
+
+    def compile(self, output: StrPath | None = None) -> dict[str, str]:
+        """Return a report of the tables that were built; store them if *output* names a file."""
+        from pgdsl.compiler.pgc import write_pgc
+
+        if output is not None:
+            if not str(output).lower().endswith(".pgc"):
+                raise InputError(
+                    f"{output} does not end in .pgc, as a compiled grammar's name must"
+                )
+            write_pgc(self.compiled, output)
+        return dict(self.compiled.report)
+
+    def parser(self) -> "Parser":
+        """Return a parser that is fed the grammar's tokens one at a time, and can be forked."""
+        from pgdsl.runtime.earley.parser import Parser
+
+        return Parser(self.engine)
+
+
+def load(grammar: StrPath) -> Model:
+    """Return the model of a ``.pg``, ``.pgc``, ``.cfg`` or ``.pcfg`` file or a bundled grammar.
+
+    The file is read when the model is first used, which is when its errors are raised.
+    """
+    return Model(grammar)

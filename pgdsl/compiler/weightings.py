@@ -1,0 +1,98 @@
+"""One conditioned grammar, weighted for each question that the kernel answers."""
+
+from functools import cached_property
+
+import numpy as np
+
+from pgdsl.compiler.arrays import Floats, Values, sum_by
+from pgdsl.compiler.automata import Arcs, build_arcs
+from pgdsl.compiler.layout import Weighting, lay_out
+from pgdsl.compiler.masses import (
+    best_empty_trees,
+    empty_masses,
+    empty_tree_equations,
+    nonempty_masses,
+    summed_over_trees,
+    tree_equations,
+)
+from pgdsl.compiler.rule_table import RuleTable
+from pgdsl.compiler.semirings import BEST, PROBABILITY
+from pgdsl.compiler.tables import Tables, map_weights
+
+#: So small that its square vanishes: complex arithmetic then differentiates exactly.
+_STEP = 2.0**-80
+
+
+class Weightings:
+    """Builds tables from a rule *table* that is already conditioned on ending."""
+
+    def __init__(self, table: RuleTable) -> None:
+        self.table = table
+        self.empty = empty_masses(table)
+        self.nonempty = nonempty_masses(table, self.empty)
+
+    @cached_property
+    def arcs(self) -> Arcs:
+        return build_arcs(self.table, self.empty > 0, self.nonempty > 0)
+
+    @property
+    def probabilities(self) -> Weighting:
+        table = self.table
+        return Weighting(PROBABILITY, table.weights, table.entry_weights, self.empty, self.nonempty)
+
+    def probability_tables(self) -> Tables:
+        """Return the tables that sum over derivations."""
+        return lay_out(self.table, self.arcs, self.probabilities).tables
+
+    def best_tables(self) -> Tables:
+        """Return the tables for the best derivation; what is still to come in it costs nothing."""
+        table = self.table
+        weights = (table.weights, table.entry_weights, best_empty_trees(table), self.nonempty > 0)
+        with np.errstate(divide="ignore"):
+            logarithms = [np.log(values, dtype=np.float64) for values in weights]
+        return lay_out(table, self.arcs, Weighting(BEST, *logarithms)).tables
+
+    def cost_tables(self) -> list[tuple[Tables, float]]:
+        """Return tables whose imaginary parts sum probability times a derivation's cost in nats.
+
+        With them comes the expected cost of a whole derivation. If any category's expected cost is
+        infinite, those count as nothing, and a second pair counts how many of them are left open.
+        """
+        table, count = self.table, self.table.category_count
+        rule_costs, entry_costs = _costs(table.weights), _costs(table.entry_weights)
+        all_trees, empty_trees = tree_equations(table), empty_tree_equations(table)
+        own_costs = sum_by(table.heads, table.weights * rule_costs, count)
+        own_costs += sum_by(table.entry_categories, table.entry_weights * entry_costs, count)
+        of_all = summed_over_trees(all_trees, np.ones(count), own_costs)
+        own_costs = sum_by(table.heads, empty_trees.terms_at(self.empty) * rule_costs, count)
+        of_empty = summed_over_trees(empty_trees, self.empty, own_costs)
+
+        endless, endless_empty = np.isinf(of_all), np.isinf(of_empty)
+        of_all[endless] = of_empty[endless_empty] = 0
+        finite = self._with_costs(rule_costs, entry_costs, of_empty, of_all - of_empty)
+        if not endless.any():
+            return [(finite, of_all[table.start])]
+        open_count = self._with_costs(
+            0 * rule_costs, 0 * entry_costs, endless_empty * self.empty, endless * self.nonempty
+        )
+        return [(finite, of_all[table.start]), (open_count, float(endless[table.start]))]
+
+    def _with_costs(
+        self, rule_costs: Floats, entry_costs: Floats, of_empty: Floats, of_nonempty: Floats
+    ) -> Tables:
+        weighting = Weighting(
+            PROBABILITY,
+            self.table.weights * (1 + 1j * _STEP * rule_costs),
+            self.table.entry_weights * (1 + 1j * _STEP * entry_costs),
+            self.empty + 1j * _STEP * of_empty,
+            self.nonempty + 1j * _STEP * of_nonempty,
+        )
+        return map_weights(lay_out(self.table, self.arcs, weighting).tables, _undo_step)
+
+
+def _costs(probabilities: Floats) -> Floats:
+    return -np.log(np.where(probabilities > 0, probabilities, 1))
+
+
+def _undo_step(weights: Values) -> Values:
+    return weights.real + 1j * (weights.imag / _STEP)

@@ -1,0 +1,97 @@
+"""Reads sentences on a chart, and again with a wider range where underflow could matter."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pgdsl.compiler.arrays import Values
+from pgdsl.compiler.tables import Tables, map_weights
+from pgdsl.runtime.earley.arithmetic import LOG_ZERO, SMALLEST_SAFE, Expectation, Probability, Wide
+from pgdsl.runtime.earley.chart import Chart, Reading
+
+#: What underflows weighs under e^-700 of a prefix, so it cannot show in a sentence above this.
+_LOG_PROBABILITY_SAFE_FROM_UNDERFLOW = -350
+
+
+class Reader:
+    """Gives exact weights from real or complex *tables*, on charts of each thread's own.
+
+    Weights are returned in the form of `Wide`: a natural logarithm, and a mean cost as imaginary.
+    """
+
+    def __init__(self, tables: Tables, **chart_options: bool) -> None:
+        self.tables, self.chart_options = tables, chart_options
+        self.ring = Expectation() if np.iscomplexobj(tables.entry_weights) else Probability()
+        self._charts = threading.local()
+        self._has_tiny_weights = False
+        map_weights(tables, self._note_tiny_weights)
+
+    def read(self, sentences: Sequence[Sequence[int]]) -> list[Values]:
+        """Return the conditional weight of each terminal of each sentence."""
+        # In this order, sentences that share a prefix follow each other.
+        order = sorted(range(len(sentences)), key=lambda index: tuple(sentences[index]))
+        reading = self.chart().read([sentences[index] for index in order])
+        weights, starts = widen(reading.weights), reading.sentence_starts.tolist()
+        results = [weights] * len(sentences)
+        for place, index in enumerate(order):
+            results[index] = weights[starts[place] : starts[place + 1]]
+        for place in np.flatnonzero(reading.strained | self._has_tiny_weights):
+            if not _is_safe(results[order[place]]):
+                results[order[place]] = self.read_one(sentences[order[place]])[1]
+        return results
+
+    def read_one(self, sentence: Sequence[int]) -> tuple[Chart, Values]:
+        """Return the weights of one sentence, and the chart that holds it until the next call."""
+        chart = self.chart()
+        reading = chart.read([sentence])
+        weights = widen(reading.weights)
+        if (reading.strained[0] or self._has_tiny_weights) and not _is_safe(weights):
+            chart = Chart(Wide(), self._wide_tables, **self.chart_options)
+            weights = _with_true_zeros(chart.read([sentence]))
+        return chart, weights
+
+    def chart(self) -> Chart:
+        """Return this thread's chart."""
+        if not hasattr(self._charts, "chart"):
+            self._charts.chart = Chart(self.ring, self.tables, **self.chart_options)
+        chart: Chart = self._charts.chart
+        return chart
+
+    def fork(self) -> "Reader":
+        """Return a reader of the same tables that starts from a copy of this thread's chart."""
+        twin = Reader.__new__(Reader)
+        vars(twin).update(vars(self), _charts=threading.local())
+        twin._charts.chart = self.chart().fork()
+        return twin
+
+    @cached_property
+    def _wide_tables(self) -> Tables:
+        return map_weights(self.tables, to_wide_ring)
+
+    def _note_tiny_weights(self, weights: Values) -> Values:
+        self._has_tiny_weights |= bool(weights.real[weights.real < SMALLEST_SAFE].any())
+        return weights
+
+
+def widen(weights: Values) -> Values:
+    """Return the logarithms of plain *weights*, with their mean costs if they are complex."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logarithms = np.log(weights.real)
+        if np.iscomplexobj(weights):
+            return np.asarray(logarithms + 1j * np.nan_to_num(weights.imag / weights.real))
+    return np.asarray(logarithms)
+
+
+def to_wide_ring(weights: Values) -> Values:
+    """Return plain *weights* as the kernel takes them in the ring `Wide`."""
+    return np.where(weights.real > 0, widen(weights), LOG_ZERO).astype(np.complex128)
+
+
+def _with_true_zeros(reading: Reading) -> Values:
+    return np.where(reading.weights.real < LOG_ZERO / 2, -np.inf, reading.weights)
+
+
+def _is_safe(weights: Values) -> bool:
+    return bool(_LOG_PROBABILITY_SAFE_FROM_UNDERFLOW < np.nansum(weights.real) < 1)
