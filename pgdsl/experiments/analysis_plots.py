@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from pgdsl.experiments.designs import END, Measurements, aggregated, describe_labels
 from pgdsl.experiments.plots import COLOURS, MARKERS, saved_figure
@@ -44,13 +45,16 @@ def _panels(
             if (number - 1) % columns == 0:
                 panels[-1].set_ylabel(y)
         yield panels
-        series = {str(bars.get_label()): bars for panel in panels for bars in panel.containers}
-        if any(name and not name.startswith("_container") for name in series):
-            # A label that starts with an underscore would be left out, unless it is passed here.
-            handles: Any = series.values()
-            figure.legend(
-                handles, series, loc="outside upper center", ncols=min(len(series), 2 * columns)
-            )
+        _add_legend(figure, panels)
+
+
+def _add_legend(figure: Figure, panels: Sequence[Axes]) -> None:
+    series: dict[str, Any] = {str(b.get_label()): b for panel in panels for b in panel.containers}
+    if names := [name for name in series if name and not name.startswith("_container")]:
+        # A character is about a twelfth of an inch wide, and a marker takes up nine of them.
+        fitting = int(12 * figure.get_figwidth()) // (max(map(len, names)) + 9)
+        handles = [series[name] for name in names]
+        figure.legend(handles, names, loc="outside upper center", ncols=max(1, fitting))
 
 
 def _draw_series(
@@ -79,7 +83,8 @@ def _label_ticks(panel: Axes, ticks: Sequence[str]) -> None:
     step = ceil(len(ticks) / _MOST_TICKS) or 1
     shown = ticks[::step]
     slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    is_crowded = len(shown) * max(map(len, shown), default=0) > 44
+    longest = max((len(line) for tick in shown for line in tick.split("\n")), default=0)
+    is_crowded = longest > 2 and len(shown) * longest > 44
     panel.set_xticks(range(0, len(ticks), step), shown, **(slant if is_crowded else {}))
     panel.set_xlim(-0.4, len(ticks) - 0.6)
 

@@ -213,18 +213,17 @@ def _refuse_shared_cells(table: Table, rows: pl.DataFrame) -> None:
     shared = rows.filter("chosen").filter(pl.col("stimulus").n_unique().over(cell) > 1)
     if shared.is_empty():
         return
-    first = shared.join(shared.head(1), on=cell, how="semi", maintain_order="left")
-    own, count = table.frame[first["row"]], first["stimulus"].n_unique()
+    first = shared.join(shared.head(1), on=cell, how="semi")
+    stimuli = shared.unique([*cell, "stimulus"]).select(*cell, "row")
     labels = [
-        column
-        for column in table.columns
-        if pl.DataFrame({"a": own[column], "b": first["stimulus"]}).n_unique() == count
-        and 1 < table.frame[column].n_unique() <= MAX_CONDITIONS
-        and own[column].n_unique() > 1
-        and not column.endswith("_id")
+        column.name
+        for column in table.frame
+        if column.n_unique() <= MAX_CONDITIONS
+        and not column.name.endswith("_id")
+        and stimuli.with_columns(row=column.gather(stimuli["row"])).is_unique().all()
     ]
     raise InputError(
-        f"item {first['item'][0]} has {count} stimuli in one condition",
+        f"item {first['item'][0]} has {first['stimulus'].n_unique()} stimuli in one condition",
         hint="name the column that tells them apart with --factor, --per or --where"
         + (f": perhaps {list_some(labels)}." if labels else "."),
     )

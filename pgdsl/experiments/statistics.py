@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import fdtrc, stdtr, stdtrit
 
 Values = NDArray[np.float64]
 
@@ -46,6 +45,8 @@ def without_rounding(differences: Values, terms: Values) -> Values:
 
 def estimate_mean(values: Values) -> Estimate:
     """Return the mean of *values*. What needs more values, or some variance, is NaN."""
+    from scipy.special import stdtr, stdtrit
+
     count = len(values)
     mean = float(values.mean()) if count else nan
     if count < 2:
@@ -72,6 +73,8 @@ def repeated_measures_anova(values: Values) -> list[Effect]:
 
 
 def _effect(values: Values, chosen: tuple[int, ...]) -> Effect:
+    from scipy.special import fdtrc
+
     count, *levels = values.shape
     # Helmert's orthonormal basis: its first row averages over a factor, the others contrast it.
     bases = (
@@ -112,6 +115,8 @@ def adjust_holm(p_values: Values) -> Values:
 
 def correlate(first: Values, second: Values) -> tuple[float, float]:
     """Return Pearson's r and its two-sided p, or NaN where either side does not vary."""
+    from scipy.special import stdtr
+
     df = len(first) - 2
     if df < 1 or not all(without_rounding(x - x.mean(), x).any() for x in (first, second)):
         return nan, nan

@@ -1,26 +1,32 @@
 """Runs SyntaxGym's suites: each sentence is scored, and each prediction is checked on each item."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import inf, isfinite, nan
 
 import attrs
 
 from pgdsl.experiments.formulas import Reference
 from pgdsl.experiments.options import Level, RunOptions
-from pgdsl.experiments.pipeline import surprisal_table
+from pgdsl.experiments.pipeline import Run
 from pgdsl.experiments.stimuli import Stimuli, stimuli_from_regions
 from pgdsl.experiments.suites import METRICS, Suite
 from pgdsl.experiments.verdicts import Verdict, Verdicts
 from pgdsl.runtime.earley.engine import Engine
 from pgdsl.runtime.earley.scores import Cause
 from pgdsl.support.errors import InputError
-from pgdsl.support.results import cell_text
+from pgdsl.support.results import ResultTable, cell_text
 
 #: Each token's region and surprisal.
 Tokens = list[tuple[int, float]]
 
 # Only these say that the grammar itself gives the words no chance.
 _REJECTIONS = (Cause.IMPOSSIBLE, Cause.UNFINISHED)
+
+
+@attrs.define
+class _Reading:
+    tokens: Tokens = attrs.Factory(list)
+    failure: str = ""
 
 
 def run_suites(
@@ -30,6 +36,7 @@ def run_suites(
     beam: int | None = None,
     eos: bool = False,
     jobs: int | None = None,
+    advance: Callable[[int], None] = lambda words: None,
 ) -> Verdicts:
     """Return the verdict on each item of each prediction. *eos* counts each sentence's end."""
     if not suites:
@@ -45,32 +52,42 @@ def run_suites(
         attrs.evolve(stimulus, label=f"{suites[index].name}, item {number}, {condition}")
         for (index, number, condition), stimulus in zip(sentences, unlabelled, strict=True)
     ]
+    notes: list[str] = []
     options = RunOptions(by=Level.TOKEN, beams=beam, eos=eos)
-    table = surprisal_table(engine, Stimuli(labelled, has_regions=True), options, jobs=jobs)
-    scored: list[Tokens] = [[] for _ in labelled]
-    columns = (table[name] for name in ("stimulus_id", "region", "surprisal", "status"))
-    for stimulus, region, bits, status in zip(*columns, strict=True):
-        if status != "skipped":
-            is_known = isfinite(bits) or status in _REJECTIONS
-            scored[stimulus - 1].append((int(region), bits if is_known else nan))
-    tokens = dict(zip(sentences, scored, strict=True))
-    verdicts = [v for index, suite in enumerate(suites) for v in _judge(suite, index, tokens)]
-    return Verdicts(verdicts, table.notes)
+    run = Run(engine, Stimuli(labelled, has_regions=True), options, notes.append)
+    table = ResultTable.from_batches(run.names, run.batches(jobs=jobs, advance=advance))
+    notes.clear()  # Each verdict names its own failures, so the totals are enough.
+    run.summarise()
+    readings = dict(zip(sentences, _readings(table, len(sentences)), strict=True))
+    verdicts = [v for index, suite in enumerate(suites) for v in _judge(suite, index, readings)]
+    return Verdicts(verdicts, tuple(notes))
+
+
+def _readings(table: ResultTable, count: int) -> list[_Reading]:
+    readings = [_Reading() for _ in range(count)]
+    columns = (table[name] for name in ("stimulus_id", "region", "token", "surprisal", "status"))
+    for stimulus, region, token, bits, status in zip(*columns, strict=True):
+        reading = readings[stimulus - 1]
+        if isfinite(bits) or status in _REJECTIONS:
+            reading.tokens.append((int(region), bits))
+        elif status != "skipped":
+            reading.tokens.append((int(region), nan))
+        if not isfinite(bits) and status != "skipped" and not reading.failure:
+            reading.failure = f"{status} at {token}"
+    return readings
 
 
 def _judge(
-    suite: Suite, index: int, tokens: Mapping[tuple[int, str, str], Tokens]
+    suite: Suite, index: int, readings: Mapping[tuple[int, str, str], _Reading]
 ) -> Iterator[Verdict]:
     for formula in suite.predictions:
         references = formula.references
         for number in suite.items:
-            values = {
-                reference: _value(
-                    reference, tokens[index, number, reference.condition], suite.metric
-                )
-                for reference in references
-            }
-            detail = " ".join(f"{r}={cell_text(v, rounded=True)}" for r, v in values.items())
+            own = {r.condition: readings[index, number, r.condition] for r in references}
+            values = {r: _value(r, own[r.condition].tokens, suite.metric) for r in references}
+            shown = " ".join(f"{r}={cell_text(v, rounded=True)}" for r, v in values.items())
+            failures = (f"{name}: {read.failure}" for name, read in own.items() if read.failure)
+            detail = "; ".join([shown, *failures])
             yield Verdict(suite.name, formula.text, number, formula.holds(values), detail)
 
 

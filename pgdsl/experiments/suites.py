@@ -87,7 +87,7 @@ def read_suite(text: str, name: str) -> Suite:
     for formula in predictions:
         _check_references(formula, items, name)
     meta = _field({"meta": {}} | suite, "meta", dict, name)
-    metric = _field({"metric": "sum"} | meta, "metric", str, name)
+    metric = _field({"metric": "sum"} | meta, "metric", str, name).strip().lower()
     if metric not in METRICS:
         raise InputError(f"{name} has the metric {metric}", f"choose from {', '.join(METRICS)}.")
     return Suite(str(meta.get("name") or PurePosixPath(name).stem), metric, predictions, items)
@@ -103,8 +103,9 @@ def _field(owner: Any, key: str, kind: type[Field], place: str) -> Field:
 
 
 def _label(owner: Any, key: str, place: str) -> str:
-    """Return a number that may also have been written in quotes."""
-    return str(_field(owner, key, object, place)).strip()
+    """Return a number that may also have been written in quotes, or as 1.0."""
+    value = _field(owner, key, object, place)
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
 def _read_conditions(item: Any, place: str) -> dict[str, list[str]]:

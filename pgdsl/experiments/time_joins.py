@@ -94,7 +94,8 @@ def _usual_keys(words: Table, times: Table) -> dict[str, str]:
         shared = [name for name in names if words.find(name) and times.find(name)]
         ours, theirs = (table.find(*(shared or names)) for table in (words, times))
         if ours and theirs:
-            on[ours] = theirs
+            # A run renames the user's own column if it writes one of that name itself.
+            on[words.find(f"input_{theirs}") or ours] = theirs
         elif names is _POSITION_COLUMNS:
             raise InputError(
                 f"{(times if ours else words).name} has no column for the word's position",

@@ -108,7 +108,7 @@ def test_an_impossible_sentence_is_surprising_but_an_unknown_word_decides_nothin
     formulas = ["(*;%bad%) > (*;%plain%)", "(3;%bad%) > (3;%plain%)", "(*;%new%) > (*;%plain%)"]
     done = run_suite(suite_text(*formulas, item=item), "--by", "item")
     assert [row["passed"] for row in done.rows] == ["TRUE", "NA", "NA"]
-    assert "wug" in done.err
+    assert done.rows[2]["detail"].endswith("new: unknown_word at wug")
 
 
 def test_a_wrong_reference_is_found_before_any_parsing(run_suite):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pgdsl.cli.messages import show_note
+from pgdsl.cli.messages import progress, show_note
 from pgdsl.cli.output import output_option, write_result
 
 
@@ -43,7 +43,9 @@ def command(
     """
     from pgdsl.cli.options import load_model
 
-    verdicts = load_model(grammar).test(cases, **options)
+    model = load_model(grammar)
+    with progress("words") as advance:
+        verdicts = model.test(cases, advance=advance, **options)
     for note in verdicts.notes:
         show_note(note)
     write_result(verdicts.by_item if by == "item" else verdicts.by_test, output)
