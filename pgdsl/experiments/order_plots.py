@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.axes import Axes
 
 from pgdsl.experiments.plots import COLOURS, saved_figure
 from pgdsl.fitting.order.agreement import Agreement
-from pgdsl.fitting.order.data import Values
+from pgdsl.fitting.order.data import Condition, Values
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
 
@@ -72,12 +73,15 @@ def _draw_condition(axes: Axes, agreement: Agreement, number: int) -> None:
     largest = np.nanmax([0.01, *agreement.observed[alike], *agreement.predicted[alike]])
     axes.set(xlim=(0, 1.08 * largest), ylim=(len(places) - 0.4, -0.6))
     axes.set_xlabel("share", fontsize="small")
-    axes.set_yticks(places, _short_spellings(agreement, number))
+    axes.set_yticks(places, _short_spellings(condition))
 
 
-def _short_spellings(agreement: Agreement, number: int) -> list[str]:
-    """Return the orders as bare labels, if those differ and the title has their values."""
-    condition = agreement.data.conditions[number]
-    labels = [" ".join(str(kind.label) for kind in order) for order in condition.orders]
-    is_titled = "[" in condition.name and "[" in condition.spellings[0]
-    return labels if is_titled and len(set(labels)) == len(labels) else list(condition.spellings)
+def _short_spellings(condition: Condition) -> list[str]:
+    """Return the orders without the values in brackets that the title already gives."""
+    if "[" not in condition.name or "[" not in condition.spellings[0]:
+        return list(condition.spellings)
+    uses = Counter(kind.label for kind in set(condition.kinds))
+    return [
+        " ".join(str(kind if uses[kind.label] > 1 else kind.label) for kind in order)
+        for order in condition.orders
+    ]

@@ -8,7 +8,7 @@ from pgdsl.cli.output import output_option
 
 
 @click.command("count")
-@click.argument("corpora", metavar="CORPUS...", nargs=-1)
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
 @click.option(
     "--query",
     default="arguments",
@@ -24,31 +24,23 @@ from pgdsl.cli.output import output_option
     help="Count only clauses with this many constituents or more.",
 )
 @click.option("--by-clause", is_flag=True, help="List each clause with its sentence.")
-@click.option("--print-query", is_flag=True, help="Print the query, to start your own from it.")
 @output_option
 def command(
     corpora: tuple[str, ...],
     query: str,
     at_least: int,
     by_clause: bool,
-    print_query: bool,
     output: Path | None,
 ) -> None:
     """Count orders of constituents in CoNLL-U or TIGER-XML, for `pgdsl fit order`.
 
-    A CORPUS is a file, a folder or an archive.
+    A CORPUS is a file, a folder or an archive. To start a query of your own, run
+    pgdsl example arguments.toml > query.toml
     """
     from pgdsl.cli.messages import show_note
     from pgdsl.cli.output import write_batches
     from pgdsl.fitting.order.corpus import count_orders
-    from pgdsl.fitting.order.notation import find_example
-    from pgdsl.support.files import read_text
 
-    if print_query:
-        click.echo(read_text(find_example(query, ".toml")), nl=False)
-        return
-    if not corpora:
-        raise click.UsageError("name at least one corpus.")
     table = count_orders(corpora, query, at_least=at_least, by_clause=by_clause)
     write_batches(list(table.columns), [list(table.columns.values())], output)
     show_note("\n".join(table.notes))

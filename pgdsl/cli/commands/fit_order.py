@@ -157,11 +157,12 @@ def _write(
 
     asked = (name for name in ("comparison", "prediction", "parameters") if name in report.tables)
     chosen = show or next(asked)
+    table_files = [path for path in outputs if path.suffix.lower() != ".pg"]
     for path in outputs:
-        if path.suffix.lower() == ".pg":
-            report.fit.save(path)
-        else:
+        if path in table_files:
             write(chosen, path)
+        else:
+            report.fit.save(path)
     if as_json:
         click.echo(json.dumps(report.as_json(), indent=2))
         return
@@ -169,7 +170,7 @@ def _write(
     # A pipe gets one table and nothing else, so the rest of the report goes to standard error.
     for name in [show] if show else report.main_tables:
         show_note("")
-        if name == chosen or sys.stdout.isatty():
+        if (name == chosen and not table_files) or sys.stdout.isatty():
             write(name)
             for note in report.tables[name].notes:
                 show_note(note)

@@ -16,6 +16,8 @@ from pgdsl.support.files import StrPath, read_text
 
 MODELS = ("precedence", "constraints", "arrival")
 MAX_PARAMETERS = 400
+#: The most constituents of a condition for the two pairwise models, whose time doubles with each.
+MAX_PAIRWISE_CONSTITUENTS = 15
 #: The most cells times parameters.
 MAX_DESIGN_SIZE = 30_000_000
 
@@ -87,6 +89,13 @@ def choose_objective(
         raise InputError(
             f"least squares needs a number for every order, and {data.name} lists only some",
             hint="give --method likelihood.",
+        )
+    longest = max((len(each.kinds) for each in data.conditions if each.is_sparse), default=0)
+    if longest > MAX_PAIRWISE_CONSTITUENTS and not isinstance(family, ArrivalFamily):
+        raise InputError(
+            f"the {family.name} model can be fitted to {MAX_PAIRWISE_CONSTITUENTS} constituents "
+            f"at once, not {longest}",
+            hint="give --model arrival.",
         )
     if prior is not None and (method != Method.LIKELIHOOD or data.values is not Values.COUNTS):
         raise InputError("a prior needs counts that are fitted by their likelihood")

@@ -63,10 +63,10 @@ def compare_order_models(
         rows.append(row)
     criterion = list(rows[0])[-1]
     rows.sort(key=lambda row: row[criterion])
-    how = f"cross-validation by {role or 'order'}" if role or not is_counted else "AIC"
+    how = f"cross-validation over {role or 'order'}s" if role or not is_counted else "AIC"
     return ResultTable(
         {name: [row[name] for row in rows] for name in rows[0]},
-        caption=f"The models by {how}, best first",
+        caption=f"The models, ranked by {how}",
         notes=() if has_constraints else ("State constraints to include that model too.",),
     )
 

@@ -130,7 +130,7 @@ class OrderFit:
             )
             if not determined
         }
-        return reasons | dict.fromkeys(self.family.absent, "never together in this table")
+        return reasons | dict.fromkeys(self.family.absent, "never together")
 
     @cached_property
     def bounds(self) -> Intervals:
@@ -144,6 +144,12 @@ class OrderFit:
         )
         by_name = dict(zip(self.family.parameters, limits, strict=True))
         return {name: by_name[name] for name in self.parameters}
+
+    @property
+    def unbounded(self) -> list[str]:
+        """The parameters whose interval reaches certainty, so that the estimate is arbitrary."""
+        is_open = np.isinf(self.bounds.lower) | np.isinf(self.bounds.upper)
+        return [self.family.parameters[number] for number in np.flatnonzero(is_open)]
 
     def _natural(self, theta: Floats) -> list[float]:
         return [round(self.family.natural(value), 12) for value in theta.tolist()]

@@ -30,6 +30,7 @@ def print_module(fit: OrderFit) -> str:
         )
     remarks = OrderReport(fit).opening[:2]
     remarks += [f"Undetermined: {name} ({why})." for name, why in fit.undetermined.items()]
+    remarks += [f"Unbounded: {name} (the data allow certainty)." for name in fit.unbounded]
     comments = "".join(f"# {line}\n" for remark in remarks for line in remark.splitlines())
     return format_text(f"{comments}\n%override\n\n{block}\n")
 

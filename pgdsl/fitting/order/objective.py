@@ -16,6 +16,7 @@ EDGE = 12.0
 
 _MAX_STEPS = 300
 _LONGEST_STEP = 3.0
+_MAX_CELLS_FOR_TWO_STARTS = 500
 _DRAWS_PER_PARAMETER = 60
 
 
@@ -73,7 +74,7 @@ class Predictor:
         random = Random(0)
         for number in np.flatnonzero(is_sparse):
             kinds, size = data.conditions[number].kinds, sizes[data.starts[number]]
-            share = size / sizes[data.starts].sum()
+            share = size and size / sizes[data.starts].sum()
             draws = effort * (len(kinds) ** 2 + int(_DRAWS_PER_PARAMETER * len(theta) * share))
             competition = compete(self.family.model(theta), kinds)
             orders = [tuple(kinds[i] for i in competition.sample(random)) for _ in range(draws)]
@@ -142,7 +143,7 @@ class Objective:
         No step has a part that the data cannot determine, so such parts stay as in *start*.
         """
         best = self.predict(start)
-        cost, scale = self.cost(best), self.sizes.max()
+        cost, scale = self.cost(best), self.sizes.max() or 1.0
         for _ in range(_MAX_STEPS):
             pull = self.pull(best)
             free = (np.abs(best.theta) < EDGE) | (pull * best.theta < 0)
@@ -166,9 +167,11 @@ class Objective:
         return best
 
     def search(self) -> Prediction:
-        """Return the best fit. Only squares can have local minima, so they get two starts."""
+        """Return the best fit. Squares can have local minima, so they start from the likeliest."""
         origin = np.zeros(len(self.predictor.family.parameters))
         likeliest = attrs.evolve(self, method=Method.LIKELIHOOD).minimise(origin)
         if self.method is Method.LIKELIHOOD:
             return likeliest
-        return min(map(self.minimise, (origin, likeliest.theta)), key=self.cost)
+        is_small = len(self.sizes) <= _MAX_CELLS_FOR_TWO_STARTS
+        starts = [likeliest.theta, origin] if is_small else [likeliest.theta]
+        return min(map(self.minimise, starts), key=self.cost)

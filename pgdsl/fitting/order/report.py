@@ -82,8 +82,7 @@ class OrderReport:
 
     def _parameters(self) -> ResultTable:
         fit = self.fit
-        is_open = np.isinf(fit.bounds.lower) | np.isinf(fit.bounds.upper)
-        unbounded = {fit.family.parameters[number] for number in np.flatnonzero(is_open)}
+        unbounded = fit.unbounded
         names = [*fit.parameters, *fit.undetermined]
         limits = [fit.intervals.get(name, (math.nan, math.nan)) for name in names]
         statuses = {name: "unbounded" if name in unbounded else "ok" for name in fit.parameters}
@@ -140,6 +139,7 @@ class OrderReport:
             "level": fit.level,
             "intervals": fit.intervals,
             "undetermined": fit.undetermined,
+            "unbounded": fit.unbounded,
             "cells": list(fit.agreement.cells),
             "notes": [*self.opening, *self.tables["parameters"].notes],
         }

@@ -123,7 +123,8 @@ def test_any_pattern_counts_or_is_refused(corpus, tmp_path_factory, pattern):
 def test_three_argument_clauses_in_german_treebanks(shared, tmp_path):
     query = tmp_path / "q.toml"
     query.write_text(
-        '[conllu.labels]\nS = "relation=nsubj"\nI = "relation=obl:arg|iobj Case=Dat"\nO = "relation=obj"'
+        '[conllu.labels]\nS = "relation=nsubj"\n'
+        'I = "relation=obl:arg|iobj Case=Dat"\nO = "relation=obj"'
     )
     counts = seen(count_orders(shared.glob("data/ud/de_*.gz"), query, at_least=3))
     complete = {

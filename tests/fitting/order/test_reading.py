@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pgdsl.fitting.order.comparison import compare_order_models
 from pgdsl.fitting.order.fit import fit_order
 from pgdsl.fitting.order.reading import read_orders
 from pgdsl.fitting.order.report import OrderReport
@@ -140,6 +141,9 @@ def test_any_table_gives_a_report_or_an_input_error(data):
     )
     model = data.draw(st.sampled_from(["precedence", "constraints", "arrival"]))
     with suppress(InputError):
-        report = OrderReport(fit_order(columns, model, **options))
+        fit = fit_order(columns, model, **options)
+        comparison = compare_order_models(columns, **options)
+        report = OrderReport(fit, fit.predict(columns, **options), comparison)
         assert 0 <= report.as_json()["sse"] <= 2 * len(report.fit.data.conditions)
         assert "Parameters" in str(report)
+        assert "%override" in fit.module()
