@@ -103,7 +103,7 @@ def _numbered_rows(
         counts += 1
     rows = np.arange(len(sizes))
     sentences = np.repeat(np.arange(len(counts)), counts)
-    labels = {
+    labels: dict[str, Sequence[Any]] = {
         "sentence_id": (sentences + text.chunk.first_id).tolist(),
         "token_id": (rows - (counts.cumsum() - counts)[sentences] + 1).tolist(),
         "token": list(chain.from_iterable(names)),
@@ -149,7 +149,8 @@ def _placed_in_stimuli(rows: Rows, chunk: Chunk, places: Sequence[_Place]) -> Ro
     cells = [owner.stimulus.cells[place.cell] for owner, place in zip(owners, places, strict=True)]
     positions = [None if place.word is None else place.word + 1 for place in places]
     criticals = (owner.stimulus.critical for owner in owners)
-    labels = rows.labels | {
+    labels: dict[str, Sequence[Any]] = {
+        **rows.labels,
         "stimulus_id": [owner.number for owner in owners],
         "position": positions,
         "region": [cell.region for cell in cells],

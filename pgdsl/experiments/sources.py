@@ -64,7 +64,7 @@ def _refusing_tables(blocks: Iterator[list[str]], name: str) -> Iterator[list[st
     for block in blocks:
         lines = [line.strip() for line in block[:5] if line.strip()]
         tabbed = len(lines) > 1 and all("\t" in line for line in lines)
-        if tabbed or any(_is_header(line) for line in lines[:1]):
+        if tabbed or any(map(_begins_a_table, lines[:1])):
             raise InputError(
                 f"{name} looks like a table", hint="add --format table, or else --format text."
             )
@@ -73,6 +73,7 @@ def _refusing_tables(blocks: Iterator[list[str]], name: str) -> Iterator[list[st
     yield from blocks
 
 
-def _is_header(line: str) -> bool:
-    names = re.split(r'"?[,;]"?', line.strip('"').lower())
-    return len(names) > 1 and not {"sentence", "item", "condition"}.isdisjoint(names)
+def _begins_a_table(line: str) -> bool:
+    names = re.split(r'"?[,;\t]"?', line.strip('"').lower())
+    is_header = len(names) > 1 and not {"sentence", "item", "condition"}.isdisjoint(names)
+    return is_header or bool(re.match(r"\d+\t", line))

@@ -3,6 +3,7 @@
 import re
 import sys
 from contextlib import closing, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,14 +20,8 @@ _MEASURES = (
     "next_words, entropy, entropy_reduction, partial_analysis, reanalysis, best_tree, best_trees, "
     "parse_count"
 )
-
-
-def _flag(name: str, text: str) -> Any:
-    return click.option(name, is_flag=True, help=text)
-
-
-def _columns(name: str, text: str) -> Any:
-    return click.option(name, metavar="A,B", help=text)
+_flag = partial(click.option, is_flag=True)
+_columns = partial(click.option, metavar="A,B")
 
 
 @click.command("run")
@@ -44,11 +39,11 @@ def _columns(name: str, text: str) -> Any:
     default="word",
     help="What a row stands for [word].",
 )
-@_flag("--eos", "Add a row </s> for the end of each sentence.")
+@_flag("--eos", help="Add a row </s> for the end of each sentence.")
 @click.option(
     "--final-stop/--no-final-stop", default=True, help="Count a sentence's final punctuation [yes]."
 )
-@_flag("--add-stop", "End each line or stimulus with a stop, if it has none.")
+@_flag("--add-stop", help="End each line or stimulus with a stop, if it has none.")
 @click.option(
     "--beam", "beams", metavar="N", multiple=True, help="Keep N states. A sweep: 32,16,exact."
 )
@@ -58,25 +53,25 @@ def _columns(name: str, text: str) -> Any:
     default="lookahead",
     help="What the beam ranks states by [lookahead].",
 )
-@_flag("--tokenized", "Split at spaces only, and read a line as one sentence.")
-@_flag("--tags", "Read tags, or word/TAG, for unlexicalised surprisal.")
+@_flag("--tokenized", help="Split at spaces only, and read a line as one sentence.")
+@_flag("--tags", help="Read tags, or word/TAG, for unlexicalised surprisal.")
 @click.option("--split/--no-split", default=None, help="Let a line hold several sentences [yes].")
 @click.option("--language", metavar="CODE", help="Whose abbreviations end no sentence: en, nl, ...")
-@_flag("--line-numbers", "Add a column with each sentence's line in plain text.")
+@_flag("--line-numbers", help="Add a column with each sentence's line in plain text.")
 @click.option(
     "--format", "kind", type=click.Choice(["text", "table"]), help="Of INPUT [by its extension]."
 )
 @click.option("--sentence-column", metavar="NAME", help="Stimuli: a row for each sentence.")
-@_columns("--region-columns", "Stimuli: a column for each region.")
-@_columns("--condition-columns", "Stimuli: a column for each condition.")
+@_columns("--region-columns", help="Stimuli: a column for each region.")
+@_columns("--condition-columns", help="Stimuli: a column for each condition.")
 @click.option("--word-column", metavar="NAME", help="Stimuli: a row for each word.")
-@_columns("--position-columns", "For such rows: which text, and lastly which word in it.")
+@_columns("--position-columns", help="For such rows: which text, and lastly which word in it.")
 @click.option("--region-mark", metavar="MARK", help="What divides a sentence into regions.")
 @click.option("--critical", metavar="NAME", help="The column with the critical word's position.")
 @click.option(
     "--critical-from", type=int, default=1, help="The first word's number in that column [1]."
 )
-@_flag("--coverage", "List the words that the grammar lacks, and parse nothing.")
+@_flag("--coverage", help="List the words that the grammar lacks, and parse nothing.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to use [all].")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @output_option
