@@ -119,9 +119,9 @@ def _look_up(wanted: pl.DataFrame, keys: pl.DataFrame) -> Indices:
 
 
 def _refuse_repeats(table: Table, keys: pl.DataFrame, columns: list[str], hint: str) -> None:
-    repeated = keys.with_row_index().filter(keys.is_duplicated())
-    if repeated.is_empty():
+    if keys.n_unique() == len(keys):
         return
+    repeated = keys.with_row_index().filter(keys.is_duplicated())
     groups = repeated.group_by(keys.columns, maintain_order=True).agg("index")["index"]
 
     def describe(indices: list[int]) -> str:

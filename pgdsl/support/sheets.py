@@ -1,11 +1,9 @@
 """From a CSV, TSV or Excel file to a header and a rectangle of cells."""
 
 import csv
-import gzip
 import io
 import re
 import sys
-import zlib
 from collections import Counter
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -14,7 +12,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from pgdsl.support.errors import InputError
-from pgdsl.support.files import StrPath, decode, read_bytes
+from pgdsl.support.files import StrPath, decode, decompress, read_bytes
 
 MAX_TABLE_BYTES = 2**30
 MAX_COLUMNS = 16_384
@@ -48,8 +46,7 @@ def read_sheet(path: StrPath, *, header: bool) -> Sheet:
     if path == "-":
         name, data = "standard input", sys.stdin.buffer.read()
     else:
-        data = read_bytes(path)
-    data = _unpack(data, name)
+        data = decompress(read_bytes(path, MAX_TABLE_BYTES), str(path), MAX_TABLE_BYTES)
     if data.startswith(_WORKBOOK_SIGNATURES):
         return _find_table(name, _workbook_rows(data, str(path), sheet_name), None, header)
     text = decode(data, name)
@@ -58,17 +55,6 @@ def read_sheet(path: StrPath, *, header: bool) -> Sheet:
     else:
         separator = _choose_separator(text, name)
     return _find_table(name, _delimited_rows(text, separator, name), separator, header)
-
-
-def _unpack(data: bytes, name: str) -> bytes:
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_TABLE_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{name} is a damaged gzip file: {error}") from error
-    if len(data) > MAX_TABLE_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_TABLE_BYTES >> 20} MB")
-    return data
 
 
 def _workbook_rows(data: bytes, name: str, sheet_name: str | None) -> pl.Series:
@@ -107,7 +93,7 @@ def _cell_text(value: object) -> str:
 def _choose_separator(text: str, name: str) -> str:
     """Return the separator that cuts the most rows into the same number of cells."""
     lines = list(islice(filter(str.strip, io.StringIO(text[: 2**17 - 1])), _SAMPLE_ROWS))
-    is_tsv = name.lower().removesuffix(".gz").endswith((".tsv", ".tab"))
+    is_tsv = not {".tsv", ".tab"}.isdisjoint(Path(name.lower()).suffixes)
 
     def agreement(dialect: tuple[str, Literal[0, 3]]) -> float:
         separator, quoting = dialect
@@ -136,7 +122,7 @@ def _is_one_column(rows: list[list[str]]) -> bool:
 
 def _delimited_rows(text: str, separator: str, name: str) -> pl.Series:
     if '"' not in text or (separator == "\t" and _has_bare_quotes(text)):
-        return pl.Series(text.split("\n"), dtype=pl.String).str.split(separator)
+        return pl.Series([text]).str.split("\n")[0].str.split(separator)
     # A table typed with a space after each comma has one in its header too.
     is_spaced = separator != "\t" and text.partition(separator)[2].startswith(" ")
     reader = csv.reader(

@@ -114,9 +114,11 @@ class Table:
     def keys(self, name: str) -> pl.Series:
         """Return a column as labels to group or join by: ``1``, ``01`` and ``1.0`` agree."""
         cells = self.frame[self.require(name)].str.strip_chars()
-        if cells.str.contains(r"^(?:\d+(?:[.,]0{1,2})?)?$").all():
-            return cells.str.replace(r"^0*(\d+)(?:[.,]0+)?$", "$1")
-        return cells
+        labels = cells.unique()
+        if not labels.str.contains(r"^(?:\d+(?:[.,]0{1,2})?)?$").all():
+            return cells
+        plain = labels.str.replace(r"^0*(\d+)(?:[.,]0+)?$", "$1")
+        return cells if plain.equals(labels) else cells.replace(labels, plain)
 
     def filter(self, keep: Sequence[bool] | NDArray[np.bool_] | pl.Series) -> "Table":
         """Return the rows where *keep* is true, with their row numbers."""
@@ -175,7 +177,7 @@ TableSource = StrPath | Table | ResultTable | pl.DataFrame | Mapping[str, Sequen
 
 
 def read_table(source: TableSource, *, header: bool = True) -> Table:
-    """Return the table in a CSV or TSV file (gzipped or not), a workbook, Parquet or JSON lines.
+    """Return the table in a CSV or TSV file (also .gz or .xz), a workbook, Parquet or JSON lines.
 
     ``-`` is standard input, and ``book.xlsx#Items`` is one sheet of a workbook. Without a *header*
     the columns are called ``column_1``, ``column_2`` and so on.

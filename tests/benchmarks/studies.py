@@ -1,4 +1,4 @@
-"""The figures of docs/results.md and docs/coordination.md, by the commands that those pages give."""
+"""The figures of docs/results.md and docs/coordination.md, by the commands on those pages."""
 
 import csv
 import subprocess

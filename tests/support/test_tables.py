@@ -40,7 +40,6 @@ SAVED_AS = {
     "utf-16": CLEAN.encode("utf-16"),
     "cp1252": CLEAN.encode("cp1252"),
     "nfd": unicodedata.normalize("NFD", CLEAN),
-    "gzip": gzip.compress(CLEAN.encode()),
     "title": "My study\n" + CLEAN,
     "padded title": "My study,,\n,,\n" + CLEAN,
     "preamble": "Study,Owls\nDate,May\n\n" + CLEAN,
@@ -132,7 +131,6 @@ def test_a_file_without_a_header(read):
         ('word,rt\na,1\n"Hi,2\nb,3\n', "row 3: a cell opens with a quote mark"),
         ("item,time\n1,2\n", "has no column called rt"),
         (" \n,,\n", "is empty"),
-        (b"\x1f\x8bbroken", "damaged gzip"),
         (b"PK\x03\x04broken", "not a readable workbook"),
     ],
 )
@@ -153,10 +151,11 @@ def test_keys_agree_on_whole_numbers_only(read):
     assert (table.keys("a").to_list(), table.keys("b").to_list()) == (["1", "1"], ["1.1", "1.10"])
 
 
-def test_the_size_limit_applies_after_unpacking(read, monkeypatch):
+def test_a_gzipped_table_is_read_up_to_the_size_limit(read, monkeypatch):
+    assert_is_clean(read(gzip.compress(CLEAN.encode()), "table.csv.gz"))
     monkeypatch.setattr(sheets, "MAX_TABLE_BYTES", 1000)
     with pytest.raises(InputError, match="larger than the limit"):
-        read(gzip.compress(b"a,b\n" * 1000))
+        read(gzip.compress(b"a,b\n" * 1000), "table.csv.gz")
 
 
 def rows_of(alphabet):

@@ -1,0 +1,83 @@
+"""``analyse`` and ``fit reading-times`` as whole commands, against the same work in base R."""
+
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tests.benchmarks.figures import Figure, best_time
+
+ITEMS, LENGTH, SUBJECTS = 96, 25, 100
+
+ANOVA_IN_R = """
+d <- read.delim("words.tsv", stringsAsFactors = TRUE)
+d <- aggregate(surprisal ~ item + a + b, d[d$position == 5, ], sum)
+summary(aov(surprisal ~ a * b + Error(factor(item) / (a * b)), d))
+"""
+FIT_IN_R = """
+times <- aggregate(RT ~ sentence_id + position, read.delim("times.tsv"), mean)
+d <- merge(read.delim("words.tsv"), times)
+d <- d[order(d$sentence_id, d$position), ]
+x <- embed(cbind(nchar(d$token), log1p(d$count), d$surprisal), 3)[d$position[-(1:2)] > 2, ]
+y <- d$RT[d$position > 2]
+fold <- sample(length(y)) %% 10
+score <- function(x) sum(sapply(0:9, function(k) {
+  m <- lm(y[fold != k] ~ x[fold != k, ])
+  sum(dnorm(y[fold == k], cbind(1, x[fold == k, ]) %*% coef(m), sigma(m), log = TRUE))
+}))
+(score(x) - score(x[, -c(3, 6, 9)])) / length(y)
+"""
+
+
+def write_study(folder):
+    random = np.random.default_rng(0)
+    words = pl.DataFrame({"item": range(ITEMS)})
+    for name in "ab":
+        words = words.join(pl.DataFrame({name: ["one", "two"]}), how="cross")
+    words = words.with_row_index("sentence_id")
+    words = words.join(pl.DataFrame({"position": range(1, LENGTH + 1)}), how="cross")
+    words = words.with_columns(
+        token=random.choice(["a", "owl", "hoots"], len(words)),
+        surprisal=random.uniform(0, 20, len(words)),
+        count=random.integers(1, 1000, len(words)),
+    )
+    times = words.select("sentence_id", "position", word="token")
+    times = times.join(pl.DataFrame({"subject": range(SUBJECTS)}), how="cross")
+    times = times.with_columns(RT=random.integers(200, 600, len(times)))
+    words.write_csv(folder / "words.tsv", separator="\t")
+    times.write_csv(folder / "times.tsv", separator="\t")
+
+
+def children_time():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure():
+    if not shutil.which("Rscript"):
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        write_study(Path(folder))
+
+        def seconds(*command):
+            return best_time(
+                lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True),
+                clock=children_time,
+            )
+
+        for name, script, arguments in (
+            ("ANOVA, 96 items", ANOVA_IN_R, "analyse words.tsv -f a -f b --where position=5"),
+            (
+                "reading times, 960,000 rows",
+                FIT_IN_R,
+                "fit reading-times words.tsv times.tsv --frequency count",
+            ),
+        ):
+            ours = seconds(sys.executable, "-m", "pgdsl", *arguments.split())
+            yield Figure(name, ours, "s")
+            yield Figure(f"{name}: speed against R", seconds("Rscript", "-e", script) / ours, "x")
