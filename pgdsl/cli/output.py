@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -70,16 +70,22 @@ def write_batches(
     output: StrPath | None = None,
     *,
     title: str | None = None,
+    optional: Collection[str] = (),
 ) -> None:
-    """Write a table that comes in columns, which is several times faster than `write_table`."""
-    from pgdsl.cli import table_formats
+    """Write a table that comes in columns, which is several times faster than `write_table`.
 
+    A terminal leaves out the *optional* columns that it has no room for.
+    """
     if output is not None:
         _write_file(names, batches, Path(output))
     elif sys.stdout.isatty():
-        table_formats.show_on_terminal(names, batches, title)
+        from pgdsl.cli.terminal_tables import show_on_terminal
+
+        show_on_terminal(names, batches, title, optional)
     else:
-        for text in table_formats.tsv_text(names, batches):
+        from pgdsl.cli.table_formats import tsv_text
+
+        for text in tsv_text(names, batches):
             _write_to_pipe(text)
 
 

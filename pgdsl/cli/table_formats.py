@@ -20,8 +20,6 @@ _XLSX_LARGEST_EXACT_INTEGER = 10**15
 
 # A sign before a number, or marks alone such as a dash, is no formula.
 _FORMULA = re.compile(r"\s*(?:=.|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?%?\s*$).*\w)", re.DOTALL)
-_CONTROL_CHARACTERS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
-del _CONTROL_CHARACTERS[ord("\n")]
 
 
 def _number_texts(values: Sequence[Any]) -> list[str] | None:
@@ -180,32 +178,3 @@ WRITERS: dict[str, Callable[[Sequence[str], Iterable[Batch], Path], None]] = {
     ".xlsx": _write_xlsx,
     ".parquet": _write_parquet,
 }
-
-
-def show_on_terminal(names: Sequence[str], batches: Iterable[Batch], title: str | None) -> None:
-    """Print each batch as a table, with rounded numbers and no text read as markup."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    def text(value: object) -> Text:
-        return Text(cell_text(value, rounded=True).translate(_CONTROL_CHARACTERS))
-
-    def table(batch: Batch) -> Table:
-        shown = Table(box=box.SIMPLE_HEAD, show_edge=False)
-        for name, values in zip(names, batch, strict=True):
-            numeric = any(isinstance(value, int | float) for value in values)
-            shown.add_column(text(name), justify="right" if numeric else "left", overflow="fold")
-        for row in zip(*batch, strict=True):
-            shown.add_row(*map(text, row))
-        return shown
-
-    console = Console()
-    heading = [text(title)] if title else []
-    empty = True
-    for batch in batches:
-        console.print(*(heading if empty else []), table(batch))
-        empty = False
-    if empty:
-        console.print(*heading, table([()] * len(names)))

@@ -62,7 +62,10 @@ def _splitting_language(
 def text_chunks(
     blocks: Iterable[Sequence[str]], tokeniser: Tokeniser, options: RunOptions
 ) -> Iterator[Chunk]:
-    """Yield the sentences in *blocks* of lines. No chunk waits for the next block to arrive."""
+    """Yield the sentences in *blocks* of lines. No chunk waits for the next block to arrive.
+
+    An empty block, which marks a pause in the input, gives an empty chunk.
+    """
     language = _splitting_language(tokeniser, options)
     sizes = _sizes()
     chunk, size, line_number = Chunk(1), next(sizes), 0
@@ -80,7 +83,7 @@ def text_chunks(
                 if chunk.word_count >= size:
                     yield chunk
                     chunk, size = chunk.following(), next(sizes)
-        if chunk.sentences:
+        if chunk.sentences or not block:
             yield chunk
             chunk = chunk.following()
 

@@ -11,6 +11,7 @@ import polars as pl
 
 from pgdsl.experiments.stimuli import Cell, Layout, Stimuli, Stimulus
 from pgdsl.support.errors import InputError
+from pgdsl.support.prose import list_some
 from pgdsl.support.tables import Table, TableSource, read_table
 
 _SENTENCE_NAMES = ("sentence", "sentences", "stimulus", "stimuli", "text", "zin", "satz")
@@ -30,7 +31,6 @@ _TEXT_MARK_NAMES = (
     _CONDITION_NAMES,
     _SENTENCE_MARK_NAMES,
 )
-_ROWS_NAMED = 10
 
 
 def read_stimuli(source: TableSource, layout: Layout | None = None) -> Stimuli:
@@ -122,9 +122,8 @@ def _critical_positions(table: Table, column: str | None, first: int) -> list[in
 def _note_empty_rows(table: Table, indices: Sequence[int]) -> tuple[str, ...]:
     if not indices:
         return ()
-    numbers = [str(table.row_numbers[index]) for index in dict.fromkeys(indices)]
-    listing = ", ".join(numbers[:_ROWS_NAMED]) + " and others" * (len(numbers) > _ROWS_NAMED)
-    return (f"note: {table.name} has no text to score in row {listing}",)
+    numbers = [table.row_numbers[index] for index in dict.fromkeys(indices)]
+    return (f"note: {table.name} has no text to score in row {list_some(numbers)}",)
 
 
 def _read_stimulus_rows(table: Table, layout: Layout) -> Stimuli:

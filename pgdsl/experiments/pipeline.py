@@ -1,13 +1,14 @@
 """A whole run: text or stimuli in, and rows out as fast as the workers finish them."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from itertools import chain, takewhile
 
 import attrs
 
 from pgdsl.experiments.chunks import Chunk, stimulus_chunks, text_chunks
 from pgdsl.experiments.options import Level, RunOptions
 from pgdsl.experiments.report import Report, unknown_words
-from pgdsl.experiments.scoring import Scorer, column_names
+from pgdsl.experiments.scoring import PLACE_COLUMNS, Scorer, column_names
 from pgdsl.experiments.sources import Source
 from pgdsl.experiments.stimuli import Stimuli
 from pgdsl.runtime.earley.engine import Engine
@@ -59,6 +60,10 @@ class Run:
         for note in stimuli.notes if stimuli else ():
             notify(note)
         self.names = own_names + _renamed(user_names, own_names, notify)
+        #: The columns that only say where in the stimuli a row belongs, and the user's own.
+        self.carried_names = [
+            name for name in self.names if name in PLACE_COLUMNS or name not in own_names
+        ]
         self._scorer = Scorer(engine, self._tokeniser, options, own_names, len(user_names))
 
     def coverage(self) -> Iterator[tuple[int, int, str, str, str]]:
@@ -78,17 +83,25 @@ class Run:
         advance: Callable[[int], None] = lambda words: None,
     ) -> Generator[Batch, None, None]:
         """Yield the rows in order, and tell *advance* how many words each batch held."""
-        outcomes = map_in_order(
-            Scorer.score, self._scorer, self._chunks, jobs=jobs, scheduler=scheduler
-        )
-        for batch, tally in outcomes:
-            yield batch
-            self._report.add(tally)
-            advance(tally.words)
+        chunks = iter(self._chunks)
+        # Workers read ahead, so at a pause in the input they must first hand over what they have.
+        # A cluster is slow to connect to, and does not stop for pauses.
+        for first in chunks:
+            burst = (filter if scheduler else takewhile)(_has_work, chain([first], chunks))
+            for batch, tally in map_in_order(
+                Scorer.score, self._scorer, burst, jobs=jobs, scheduler=scheduler
+            ):
+                yield batch
+                self._report.add(tally)
+                advance(tally.words)
 
     def summarise(self) -> None:
         """Note the totals of the batches so far."""
         self._report.summarise()
+
+
+def _has_work(chunk: Chunk) -> bool:
+    return bool(chunk.sentences or chunk.alignments)
 
 
 def _renamed(names: Sequence[str], own: Sequence[str], notify: Callable[[str], None]) -> list[str]:

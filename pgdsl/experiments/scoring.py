@@ -29,6 +29,7 @@ from pgdsl.support.results import Batch
 
 _WORD_COLUMNS = ("sentence_id", "token_id", "token", "surprisal", "status")
 _SPAN_COLUMNS = ("text", "words", "surprisal", "mean_surprisal", "status", "unknown_words")
+PLACE_COLUMNS = ("position", "final_stop", "offset", "unknown_words")
 
 
 def column_names(options: RunOptions, stimuli: Stimuli | None) -> list[str]:

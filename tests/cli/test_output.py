@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from pgdsl.cli import table_formats
 from pgdsl.cli.output import EXTENSIONS, write_table
+from pgdsl.cli.terminal_tables import show_on_terminal
 from pgdsl.support.errors import InputError
 from pgdsl.support.results import ResultTable
 from pgdsl.support.tables import read_table
@@ -68,9 +69,20 @@ def test_csv_disarms_formulas_and_says_so(tmp_path, capsys):
 
 
 def test_a_terminal_shows_markup_and_escapes_as_text(capsys):
-    table_formats.show_on_terminal(["[b]"], [[["[red]x[/red] :owl: \x1b[2J"]]], "[/i]")
+    show_on_terminal(["[b]"], [[["[red]x[/red] :owl: \x1b[2J"]]], "[/i]", ())
     shown = capsys.readouterr().out
     assert "[red]x[/red] :owl: \\x1b[2J" in shown and "[b]" in shown and "[/i]" in shown
+
+
+def test_a_narrow_terminal_never_breaks_a_number(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    names = [f"column_{number}" for number in range(6)]
+    show_on_terminal(names, [[[number + 0.5] for number in range(6)]], None, names[5:])
+    shown = capsys.readouterr()
+    assert [word for word in shown.out.split() if word[0].isdigit()] == [
+        f"{number}.5000" for number in range(5)
+    ]
+    assert "no room for column_5" in shown.err
 
 
 def rows_until(error):

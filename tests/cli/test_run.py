@@ -1,6 +1,7 @@
 import csv
 import math
 import os
+import select
 import subprocess
 import sys
 import unicodedata
@@ -177,15 +178,20 @@ def test_rows_and_messages_do_not_depend_on_the_workers(run):
     assert one.err.count("\nsentence ") < 25
 
 
-def test_text_needs_no_data_frame_library_and_ignores_the_locale(tmp_path):
+def test_a_pipe_is_answered_while_it_is_open_without_polars_in_any_locale(tmp_path):
     (tmp_path / "g.pg").write_text(OWLS, "utf-8")
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "pgdsl", "run", tmp_path / "g.pg"],
-        input="The bär hoots.".encode(),
-        capture_output=True,
-        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
-    )
-    assert "\tbär\t".encode() in done.stdout and b"polars" not in done.stderr
+    command = [sys.executable, "-X", "importtime", "-m", "pgdsl", "run", tmp_path / "g.pg", "-j2"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    with (
+        (tmp_path / "imports").open("w") as imports,
+        subprocess.Popen(command, **pipes, stderr=imports, env=environment) as process,
+    ):
+        process.stdin.write("The bär hoots.\n".encode())
+        process.stdin.flush()
+        assert select.select([process.stdout], [], [], 300)[0]
+        assert "\tbär\t".encode() in process.communicate()[0]
+    assert "polars" not in (tmp_path / "imports").read_text()
 
 
 @pytest.mark.parametrize(

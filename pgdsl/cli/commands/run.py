@@ -114,10 +114,9 @@ def command(
         else progress("words", run.word_count or _length(source))
     )
     with bar as advance:
-        # Several workers read ahead, which would keep a typist waiting.
-        batches = run.batches(jobs=1 if typed else jobs, scheduler=scheduler, advance=advance)
+        batches = run.batches(jobs=jobs, scheduler=scheduler, advance=advance)
         with closing(batches):
-            write_batches(run.names, batches, output)
+            write_batches(run.names, batches, output, optional=run.carried_names)
     run.summarise()
 
 

@@ -1,6 +1,7 @@
 """Plain text as a stream of lines, so that a corpus never has to fit in memory."""
 
 import codecs
+import select
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -8,17 +9,21 @@ from functools import partial
 from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, cast
 
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath, decode
 
 MAX_LINE_BYTES = 16 * 2**20
 _BYTES_PER_READ = 2**16
+_SECONDS_BEFORE_IDLE = 0.05
 
 
 def read_lines(path: StrPath) -> Iterator[list[str]]:
-    """Yield the lines of *path* in blocks, each as soon as it arrives. ``-`` is standard input."""
+    """Yield the lines of *path* in blocks, each as soon as it arrives. ``-`` is standard input.
+
+    An empty block means that a pipe has nothing more for now, and may be waiting for an answer.
+    """
     piped = str(path) == "-"
     name = "standard input" if piped else str(path)
     try:
@@ -26,10 +31,19 @@ def read_lines(path: StrPath) -> Iterator[list[str]]:
             chunks = iter(partial(cast(BufferedIOBase, stream).read1, _BYTES_PER_READ), b"")
             for block in _whole_lines(_with_one_byte_line_ends(chunks), name):
                 yield decode(block, name).removesuffix("\n").split("\n")
+                if _is_idle(stream):
+                    yield []
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from error
     except UnicodeError as error:
         raise InputError(f"{name} is damaged UTF-16", hint="save it as UTF-8 text.") from error
+
+
+def _is_idle(stream: BinaryIO) -> bool:
+    try:
+        return not select.select([stream], [], [], _SECONDS_BEFORE_IDLE)[0]
+    except OSError:  # Windows cannot wait for a pipe or a file.
+        return stream.isatty()
 
 
 def _with_one_byte_line_ends(chunks: Iterator[bytes]) -> Iterator[bytes]:
