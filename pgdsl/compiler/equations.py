@@ -121,6 +121,17 @@ def least_solution(equations: Equations) -> Floats:
     return solution
 
 
+def expected_term_counts(equations: Equations, solution: Floats, draws: Floats) -> Floats:
+    """Return how often each term is expected in trees drawn, *draws* times, from each unknown."""
+    per_weight = np.divide(draws, solution, out=np.zeros(len(draws)), where=solution > 0)
+    slopes = equations.slopes_at(solution) * (solution[equations.factors] > 0)
+    outer = least_solution(
+        linear_equations(per_weight, equations.factors, slopes, equations.factor_owners())
+    )
+    terms = equations.terms_at(solution)
+    return np.where(terms > 0, outer[equations.owners], 0) * terms
+
+
 def _positive_terms(equations: Equations) -> Flags:
     """Return which terms are above zero in the least solution."""
     terms_of_factors = rows_from_starts(equations.factor_starts)

@@ -96,15 +96,17 @@ class Chart:
         blocks = self.columns.predicted[: block_count * size * LANES].reshape(-1, size, LANES)
         return blocks.transpose(0, 2, 1).reshape(-1, size)[:column_count]
 
-    def inner(self, column: int) -> tuple[Integers, Values]:
+    def inner(self, column: int, values: Values | None = None) -> tuple[Integers, Values]:
         """Return the categories that end at *column*, and their inner weights by origin.
 
         Each is divided by the conditional weights of the words that it spans. Needs *keeps_rows*.
+        Other *values* that are laid out like the rows, such as outer weights, can be read instead.
         """
         columns = self.columns
         nodes = columns.row_nodes[columns.row_starts[column] : columns.row_starts[column + 1]]
         start, stop = columns.row_value_starts[column : column + 2]
-        rows = columns.row_values[start:stop].reshape(len(nodes), -(-column // LANES) * LANES)
+        values = columns.row_values if values is None else values
+        rows = values[start:stop].reshape(len(nodes), -(-column // LANES) * LANES)
         is_category = nodes < len(self.tables.categories)
         return nodes[is_category], rows[is_category, :column]
 

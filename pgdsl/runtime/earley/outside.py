@@ -1,0 +1,176 @@
+"""Expected counts of the user's own rules, and of categories over spans, given a sentence."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pgdsl.compiler.arrays import (
+    Floats,
+    Integers,
+    Values,
+    rows_from_starts,
+    starts_from_rows,
+    sum_by,
+)
+from pgdsl.compiler.equations import expected_term_counts
+from pgdsl.compiler.layout import lay_out
+from pgdsl.compiler.masses import empty_tree_equations
+from pgdsl.compiler.semirings import PROBABILITY
+from pgdsl.compiler.tables import map_weights
+from pgdsl.compiler.weightings import Weightings
+from pgdsl.runtime.earley.arithmetic import LOG_ZERO
+from pgdsl.runtime.earley.chart import Chart, aligned_empty
+from pgdsl.runtime.earley.outside_kernel import (
+    ArcsByTarget,
+    Outer,
+    ReversedTables,
+    Sums,
+    add_outer_weights,
+)
+from pgdsl.runtime.earley.reader import Reader, to_wide_ring
+
+
+class ArcCounts(NamedTuple):
+    """What some sentences say. Those whose log probability is not finite count for nothing."""
+
+    log_probabilities: Floats
+    empty_sentences: int
+    counts: Sums
+
+    def join(self, later: "ArcCounts") -> "ArcCounts":
+        """Return the counts of both sets of sentences."""
+        return ArcCounts(
+            np.append(self.log_probabilities, later.log_probabilities),
+            self.empty_sentences + later.empty_sentences,
+            Sums(*map(np.add, self.counts, later.counts)),
+        )
+
+
+class RuleCounts(NamedTuple):
+    """The expected count of each rule and each entry of a rule table."""
+
+    rules: Floats
+    entries: Floats
+
+
+class Outside:
+    """Inside-outside on the fast kernel. Sentences are terminal numbers, with `END` after them."""
+
+    def __init__(self, weightings: Weightings) -> None:
+        self.weightings = weightings
+        # Merged suffixes would no longer say which rule an arc belongs to.
+        self._layout = layout = lay_out(
+            weightings.table, weightings.arcs, weightings.probabilities, merge=False
+        )
+        tables, units = layout.tables, layout.units
+        runs = rows_from_starts(tables.run_arc_starts)
+        groups = tables.group_starts[tables.run_awaited[runs]] + tables.arc_groups
+        binary, by_group = _by_target(
+            groups, len(tables.group_targets), tables.run_lefts[runs], tables.arc_weights
+        )
+        unit_arcs, by_parent = _by_target(
+            units.sources, len(tables.categories), units.targets, units.weights
+        )
+        self._reverse = ReversedTables(binary, unit_arcs, layout.unit_children.pack(PROBABILITY))
+        self._origins = np.append(layout.arc_origins[by_group], layout.unit_origins[by_parent])
+        self._weights = Sums(binary.weights, unit_arcs.weights, tables.entry_weights)
+        self.reader = Reader(tables, keeps_rows=True)
+        self._spaces = threading.local()
+
+    def __reduce__(self) -> tuple[type["Outside"], tuple[Weightings]]:
+        return Outside, (self.weightings,)
+
+    def count_arcs(self, sentences: Sequence[Sequence[int]]) -> ArcCounts:
+        """Return the sentences' natural log probabilities and their total expected counts."""
+        sums, wide_counts = self._no_sums(0.0), self._no_sums(0.0)
+        log_probabilities, empty_sentences = np.empty(len(sentences)), 0
+        for index, sentence in enumerate(sentences):
+            chart, weights = self.reader.read_one(sentence)
+            log_probabilities[index] = weights.real.sum()
+            if not np.isfinite(log_probabilities[index]):
+                log_probabilities[index] = -np.inf
+            elif len(sentence) == 1:
+                empty_sentences += 1
+            elif chart.ring.logarithmic:
+                logarithms = self._no_sums(complex(LOG_ZERO))
+                self._run_backwards(chart, len(sentence) - 1, logarithms)
+                for counts, outer, own in zip(wide_counts, logarithms, self._weights, strict=True):
+                    counts += np.exp(outer.real + np.log(own))
+            else:
+                self._run_backwards(chart, len(sentence) - 1, sums)
+        counts = Sums(*map(np.add, wide_counts, map(np.multiply, sums, self._weights)))
+        return ArcCounts(log_probabilities, empty_sentences, counts)
+
+    def count_rules(self, found: ArcCounts) -> RuleCounts:
+        """Trace counts of arcs back to the rules, those inside empty subtrees included."""
+        table, arcs, empty = self.weightings.table, self.weightings.arcs, self.weightings.empty
+        arc_counts = np.zeros(len(arcs.lefts))
+        arc_counts[self._origins] = np.append(found.counts.binary, found.counts.units)
+        rule_count = len(table.weights)
+        uses = np.repeat(arc_counts, np.diff(arcs.factor_starts))
+        factor_counts = sum_by(arcs.factors, uses, rule_count + table.category_count + 1)
+        rules, empty_trees = factor_counts[:rule_count], factor_counts[rule_count:-1]
+        empty_trees[table.start] += found.empty_sentences
+        if empty_trees.any():
+            rules += expected_term_counts(empty_tree_equations(table), empty, empty_trees)
+        entries = np.zeros(len(table.entry_weights))
+        entries[self._layout.entry_origins] = found.counts.entries
+        return RuleCounts(rules, entries)
+
+    def span_counts(self, sentence: Sequence[int], labels: Integers) -> Floats | None:
+        """Return the expected number of nodes by start, end and label; None without a parse.
+
+        *labels* gives a number to each category of the rule table. Empty nodes are left out.
+        """
+        chart, weights = self.reader.read_one(sentence)
+        if not np.isfinite(weights.real.sum()):
+            return None
+        length = len(sentence) - 1
+        counts = np.zeros((length + 1, labels.max() + 1, length))
+        if length:
+            outer = self._run_backwards(chart, length, self._no_sums(chart.dtype.type(chart.zero)))
+        for end in range(1, length + 1):
+            categories, inner = chart.inner(end)
+            _, outside = chart.inner(end, outer.row_values)
+            found = np.exp(inner.real + outside.real) if chart.ring.logarithmic else inner * outside
+            np.add.at(counts[end, :, :end], labels[chart.tables.categories[categories]], found)
+        return counts.transpose(2, 0, 1)
+
+    @cached_property
+    def _wide_reverse(self) -> ReversedTables:
+        return map_weights(self._reverse, to_wide_ring)
+
+    def _no_sums(self, zero: complex) -> Sums:
+        return Sums(*(np.full(len(weights), zero) for weights in self._weights))
+
+    def _run_backwards(self, chart: Chart, length: int, sums: Sums) -> Outer:
+        columns = chart.columns
+        sizes = (
+            chart.dtype,
+            *map(len, (columns.row_values, columns.item_values, columns.item_targets)),
+        )
+        if getattr(self._spaces, "sizes", None) != sizes:
+            self._spaces.sizes = sizes
+            self._spaces.outer = Outer(
+                row_values=aligned_empty(len(columns.row_values), chart.dtype),
+                rows_used=np.zeros(len(chart.tables.node_heads), bool),
+                item_values=aligned_empty(len(columns.item_values), chart.dtype),
+                items_used=np.empty(len(columns.item_targets), bool),
+            )
+        outer: Outer = self._spaces.outer
+        reverse = self._wide_reverse if chart.ring.logarithmic else self._reverse
+        add_outer_weights(
+            chart.ring, chart.tables, reverse, columns, chart.scratch, length, outer, sums
+        )
+        return outer
+
+
+def _by_target(
+    targets: Integers, target_count: int, lefts: Integers, weights: Values
+) -> tuple[ArcsByTarget, Integers]:
+    order = np.argsort(targets, kind="stable")
+    starts = starts_from_rows(targets, target_count).astype(np.uint32)
+    return ArcsByTarget(starts, lefts[order].astype(np.uint32), weights[order]), order
