@@ -11,11 +11,16 @@ from .fitting.order.corpus import count_orders as count_orders
 from .fitting.order.fit import OrderFit as OrderFit
 from .fitting.order.fit import fit_order as fit_order
 from .grammar.diagnostics import GrammarError as GrammarError
+from .grammar.mobiles import Mobile as Mobile
 from .grammar.trees import Tree as Tree
 from .language.formatting import format_text as format_text
 from .language.printer import print_grammar as print_grammar
 from .language.printer import write_grammar as write_grammar
 from .runtime.earley.parser import Parser as Parser
+from .runtime.linearizer.conflicts import UnificationError as UnificationError
+from .runtime.linearizer.dead_ends import LinearizationError as LinearizationError
+from .runtime.linearizer.orders import Orders as Orders
+from .runtime.linearizer.speaker import Speaker as Speaker
 from .support.errors import InputError as InputError
 from .support.errors import PgdslError as PgdslError
 from .support.results import ResultTable as ResultTable

@@ -1,0 +1,73 @@
+"""``pgdsl generate``: the sentences of a mobile."""
+
+from pathlib import Path
+
+import click
+
+from pgdsl.cli.output import output_option, write_result, write_table
+
+_COLUMNS = ("sentence", "probability")
+
+
+@click.command()
+@click.argument("grammar")
+@click.argument("mobile")
+@click.option("--all", "everything", is_flag=True, help="List every sentence, the likeliest first.")
+@click.option("--top", type=click.IntRange(min=1), metavar="K", help="List the K likeliest.")
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Draw N sentences.")
+@click.option("--seed", type=int, help="Make --sample repeatable.")
+@click.option("--count", is_flag=True, help="Count the orders without listing them.")
+@click.option(
+    "--score", metavar="SENTENCE", multiple=True, help="Give this sentence's probability."
+)
+@click.option(
+    "--arrival",
+    metavar="NAMES",
+    multiple=True,
+    help="Let constituents arrive in this order, such as IOBJ,SUBJ,DOBJ.",
+)
+@click.option(
+    "--slots", is_flag=True, help="Show the slot table of the best sentence, or of that in --score."
+)
+@output_option
+def command(
+    grammar: str,
+    mobile: str,
+    everything: bool,
+    top: int | None,
+    sample: int | None,
+    seed: int | None,
+    count: bool,
+    score: tuple[str, ...],
+    arrival: tuple[str, ...],
+    slots: bool,
+    output: Path | None,
+) -> None:
+    """Put the words of a mobile in order.
+
+    Gives the most probable sentence unless asked for more. MOBILE is the name of one in the
+    grammar, or lemmas and functions such as "kaufen[past](SUBJ: er, DOBJ: Wagen(DET: der))".
+    """
+    from pgdsl.cli.messages import show_note
+    from pgdsl.cli.options import load_model
+
+    modes = {"--all": everything, "--top": top, "--sample": sample, "--count": count}
+    modes |= {"--slots": slots, "--score": len(score) > slots}
+    if len(chosen := [name for name, value in modes.items() if value]) > 1:
+        raise click.UsageError(f"{' and '.join(chosen)} ask for different tables; choose one.")
+    if seed is not None and not sample:
+        raise click.UsageError("--seed goes with --sample.")
+
+    orders = load_model(grammar).orders(mobile, arrival=",".join(arrival) if arrival else None)
+    for note in orders.notes:
+        show_note(f"note: {note}")
+    if slots:
+        write_result(orders.slots(*score).table(), output)
+    elif count:
+        write_table(("orders", "exact"), [orders.count()], output)
+    elif sample:
+        write_table(_COLUMNS[:1], zip(orders.draw(sample, seed=seed)), output)
+    elif score:
+        write_table(_COLUMNS, [(each, orders.probability(each)) for each in score], output)
+    else:
+        write_table(_COLUMNS, orders.all() if everything else orders.top(top or 1), output)
