@@ -10,6 +10,7 @@ from .fitting.order.comparison import compare_order_models as compare_order_mode
 from .fitting.order.corpus import count_orders as count_orders
 from .fitting.order.fit import OrderFit as OrderFit
 from .fitting.order.fit import fit_order as fit_order
+from .fitting.weights.estimation import WeightFit as WeightFit
 from .grammar.diagnostics import GrammarError as GrammarError
 from .grammar.mobiles import Mobile as Mobile
 from .grammar.trees import Tree as Tree

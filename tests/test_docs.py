@@ -57,7 +57,7 @@ def has_examples(page):
     return any(kind in ("console", "pycon") for kind, *_ in BLOCK.findall(page.read_text("utf-8")))
 
 
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.stem)
 def test_examples_give_what_they_show(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from pgdsl.api.comprehension import Comprehension
 from pgdsl.api.production import Producing
+from pgdsl.api.fitting import Fitting
 from pgdsl.api.testing import Testing
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from pgdsl.runtime.earley.parser import Parser
 
 
-class Model(Comprehension, Producing, Testing):
+class Model(Comprehension, Fitting, Producing, Testing):
     """A grammar, for production and for comprehension. `load` returns one."""
 
     def compile(self, output: StrPath | None = None) -> dict[str, str]:

@@ -1,14 +1,21 @@
 """Reads sentences on a chart, and again with a wider range where underflow could matter."""
 
 import threading
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from pgdsl.compiler.arrays import Values
 from pgdsl.compiler.tables import Tables, map_weights
-from pgdsl.runtime.earley.arithmetic import LOG_ZERO, SMALLEST_SAFE, Expectation, Probability, Wide
+from pgdsl.runtime.earley.arithmetic import (
+    LOG_ZERO,
+    SMALLEST_SAFE,
+    Expectation,
+    Probability,
+    Ring,
+    Wide,
+)
 from pgdsl.runtime.earley.chart import Chart, Reading
 
 #: What underflows weighs under e^-700 of a prefix, so it cannot show in a sentence above this.
@@ -27,6 +34,9 @@ class Reader:
         self._charts = threading.local()
         self._has_tiny_weights = False
         map_weights(tables, self._note_tiny_weights)
+
+    def __reduce__(self) -> tuple[Callable[[Tables], "Reader"], tuple[Tables]]:
+        return partial(Reader, **self.chart_options), (self.tables,)
 
     def read(self, sentences: Sequence[Sequence[int]]) -> list[Values]:
         """Return the conditional weight of each terminal of each sentence."""
@@ -48,16 +58,20 @@ class Reader:
         reading = chart.read([sentence])
         weights = widen(reading.weights)
         if (reading.strained[0] or self._has_tiny_weights) and not _is_safe(weights):
-            chart = Chart(Wide(), self._wide_tables, **self.chart_options)
+            chart = self.new_chart(Wide(), self.wide_tables)
             weights = _with_true_zeros(chart.read([sentence]))
         return chart, weights
 
     def chart(self) -> Chart:
         """Return this thread's chart."""
         if not hasattr(self._charts, "chart"):
-            self._charts.chart = Chart(self.ring, self.tables, **self.chart_options)
+            self._charts.chart = self.new_chart(self.ring, self.tables)
         chart: Chart = self._charts.chart
         return chart
+
+    def new_chart(self, ring: Ring, tables: Tables) -> Chart:
+        """Return an empty chart for these tables, which may be the wide ones."""
+        return Chart(ring, tables, **self.chart_options)
 
     def fork(self) -> "Reader":
         """Return a reader of the same tables that starts from a copy of this thread's chart."""
@@ -67,7 +81,7 @@ class Reader:
         return twin
 
     @cached_property
-    def _wide_tables(self) -> Tables:
+    def wide_tables(self) -> Tables:
         return map_weights(self.tables, to_wide_ring)
 
     def _note_tiny_weights(self, weights: Values) -> Values:

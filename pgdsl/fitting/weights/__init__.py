@@ -1,0 +1,1 @@
+"""Inside-outside re-estimation of a grammar's weights from plain sentences."""

@@ -1,0 +1,209 @@
+"""The expectation-maximisation loop (Lari and Young 1990; Stolcke 1995, section 5.2)."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from itertools import chain
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from pgdsl.compiler.arrays import Floats
+from pgdsl.compiler.masses import condition_on_ending, total_masses
+from pgdsl.compiler.weightings import Weightings
+from pgdsl.fitting.weights.checkpoint import FitState, Pass, load_checkpoint, save_checkpoint
+from pgdsl.fitting.weights.parameters import Evidence, Parameters
+from pgdsl.runtime.earley.outside import ArcCounts, Outside
+from pgdsl.runtime.earley.reader import Reader
+from pgdsl.runtime.earley.terminals import Terminals
+from pgdsl.support.errors import InputError
+from pgdsl.support.files import StrPath, write_text
+from pgdsl.support.prose import list_some
+from pgdsl.support.results import ResultTable
+from pgdsl.support.workers import Outcome, Shared, map_in_order
+
+#: Fixed, so that sums are rounded alike for any number of workers.
+_SENTENCES_PER_TASK = 64
+#: A fit stops after this many passes without a better held-out likelihood.
+PATIENCE = 3
+MODULE_TITLE = "Weights estimated by pgdsl fit weights."
+
+
+@attrs.frozen
+class FitOptions:
+    """A fit stops after *iterations*, or when one gains under *tolerance* bits a token."""
+
+    prior: float = 1.0
+    iterations: int = 100
+    tolerance: float = 1e-4
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        for name in ("prior", "iterations", "tolerance"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise InputError(f"{name} must be 0 or more, not {getattr(self, name)}")
+
+
+@attrs.frozen(eq=False)
+class WeightFit:
+    """Fitted weights. *notes* say which sentences were left out, and why the fit stopped."""
+
+    parameters: Parameters = attrs.field(repr=False)
+    values: Floats = attrs.field(repr=False)
+    passes: tuple[Pass, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def history(self) -> ResultTable:
+        """One row for each pass, the first being the grammar as written."""
+        names = [field.name for field in attrs.fields(Pass)]
+        return ResultTable.from_rows(names, map(attrs.astuple, self.passes))
+
+    def module(self) -> str:
+        """Return the ``%override`` module that gives the grammar these weights."""
+        header = "\n".join([MODULE_TITLE, *self.notes])
+        return self.parameters.print_module(self.values, header)
+
+    def save(self, path: StrPath) -> None:
+        """Write `module` to *path*."""
+        write_text(path, self.module())
+
+
+class Estimation:
+    """One fit of *parameters* to *training* sentences. *advance* is told of sentences done."""
+
+    def __init__(
+        self,
+        parameters: Parameters,
+        training: Sequence[Terminals],
+        held_out: Sequence[Terminals],
+        options: FitOptions,
+        advance: Callable[[int], None] = lambda sentences: None,
+    ) -> None:
+        self.parameters, self.options, self.advance = parameters, options, advance
+        self.notes: list[str] = []
+        reader = Reader(self._weigh(parameters.initial)[0].probability_tables())
+        self.training = self._parsable(reader, training, "training")
+        self.held_out = self._parsable(reader, held_out, "held-out") if held_out else []
+
+    def run(
+        self, checkpoint: Path | None = None, on_pass: Callable[[Pass], None] = lambda done: None
+    ) -> WeightFit:
+        """Fit the weights. A *checkpoint* is resumed if it exists, and updated after each pass."""
+        initial, task = self.parameters.initial, self._digest()
+        state = FitState((), initial, initial)
+        if checkpoint and checkpoint.exists():
+            state = load_checkpoint(checkpoint, task, len(initial))
+        for done in state.passes:
+            on_pass(done)
+        while not (reason := self._reason_to_stop(state.passes)):
+            state = self.step(state)
+            if checkpoint:
+                save_checkpoint(checkpoint, task, state)
+            on_pass(state.passes[-1])
+        kept = f"kept iteration {_best(state.passes).iteration}; stopped because {reason}"
+        return WeightFit(self.parameters, state.best, state.passes, (*self.notes, kept))
+
+    def step(self, state: FitState) -> FitState:
+        """Score the values that are next in *state*, and work out better ones."""
+        values = state.next
+        weightings, mass = self._weigh(values)
+        outside = Outside(weightings)
+        found = reduce(ArcCounts.join, self._spread(Outside.count_arcs, outside, self.training))
+        counts = outside.count_rules(found)
+        if not np.isfinite(counts.rules).all():
+            raise InputError(
+                "the grammar's empty subtrees have no finite expected size",
+                hint="give its empty rules more weight to start with.",
+            )
+        evidence = Evidence(counts, len(self.training), found.log_probabilities.sum(), mass)
+        held_out = self._log_probabilities(outside.reader, self.held_out)
+        done = Pass(
+            iteration=len(state.passes),
+            objective=self.parameters.objective(values, evidence),
+            training_bits=_bits_per_token(found.log_probabilities, self.training),
+            held_out_bits=_bits_per_token(held_out, self.held_out) if self.held_out else None,
+        )
+        passes = (*state.passes, done)
+        best = values if _best(passes) is done else state.best
+        return FitState(passes, best, self.parameters.improve(values, evidence))
+
+    def _weigh(self, values: Floats) -> tuple[Weightings, float]:
+        table = self.parameters.rule_table(values)
+        masses = total_masses(table)
+        return Weightings(condition_on_ending(table, masses)), float(masses[table.start])
+
+    def _spread(
+        self,
+        function: Callable[[Shared, Sequence[Sequence[int]]], Outcome],
+        shared: Shared,
+        sentences: Sequence[Terminals],
+    ) -> Iterator[Outcome]:
+        tasks = [
+            [sentence.numbers for sentence in sentences[first : first + _SENTENCES_PER_TASK]]
+            for first in range(0, len(sentences), _SENTENCES_PER_TASK)
+        ]
+        jobs, scheduler = self.options.jobs, self.options.scheduler
+        outcomes = map_in_order(function, shared, tasks, jobs=jobs, scheduler=scheduler)
+        for outcome, task in zip(outcomes, tasks, strict=True):
+            self.advance(len(task))
+            yield outcome
+
+    def _log_probabilities(self, reader: Reader, sentences: Sequence[Terminals]) -> Floats:
+        parts = self._spread(_sentence_log_probabilities, reader, sentences) if sentences else ()
+        return np.fromiter(chain.from_iterable(parts), np.float64)
+
+    def _parsable(
+        self, reader: Reader, sentences: Sequence[Terminals], use: str
+    ) -> list[Terminals]:
+        has_parse = np.isfinite(self._log_probabilities(reader, sentences))
+        if not has_parse.any():
+            raise InputError(
+                f"the grammar can parse none of the {len(sentences):,} {use} sentences",
+                hint="pgdsl run shows where each of them fails.",
+            )
+        note = f"{use} sentences: {has_parse.sum():,}"
+        if not has_parse.all():
+            failed = [str(number) for number in np.flatnonzero(~has_parse) + 1]
+            note += f"; left out {len(failed):,} without a parse (number {list_some(failed)})"
+        self.notes.append(note)
+        return [sentence for sentence, kept in zip(sentences, has_parse, strict=True) if kept]
+
+    def _reason_to_stop(self, passes: Sequence[Pass]) -> str | None:
+        if len(passes) > 1:
+            gain = (passes[-1].objective - passes[-2].objective) / math.log(2)
+            if gain < self.options.tolerance * _token_count(self.training):
+                return "the objective had settled"
+        if passes and passes[-1].iteration - _best(passes).iteration >= PATIENCE:
+            return "the held-out likelihood no longer rose"
+        return "the iterations ran out" if len(passes) > self.options.iterations else None
+
+    def _digest(self) -> str:
+        digest = hashlib.sha256(self.parameters.initial.astype("<f4").tobytes())
+        sentences = [
+            [sentence.numbers for sentence in part] for part in (self.training, self.held_out)
+        ]
+        digest.update(repr((float(self.options.prior), sentences)).encode())
+        return digest.hexdigest()
+
+
+def _sentence_log_probabilities(reader: Reader, sentences: Sequence[Sequence[int]]) -> list[float]:
+    totals = (weights.real.sum() for weights in reader.read(sentences))
+    return [total if math.isfinite(total) else -math.inf for total in totals]
+
+
+def _token_count(sentences: Sequence[Terminals]) -> int:
+    return sum(len(sentence.numbers) for sentence in sentences)
+
+
+def _bits_per_token(log_probabilities: Floats, sentences: Sequence[Terminals]) -> float:
+    spelling = sum(sum(sentence.spelling_costs.values()) for sentence in sentences)
+    return float((spelling - log_probabilities.sum() / math.log(2)) / _token_count(sentences))
+
+
+def _best(passes: Sequence[Pass]) -> Pass:
+    """Return the pass with the best held-out likelihood; the latest, if that does not decide."""
+    return min(reversed(passes), key=lambda done: done.held_out_bits or 0)

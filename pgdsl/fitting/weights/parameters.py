@@ -1,0 +1,87 @@
+"""The numbers that re-estimation changes, and how they make a grammar's rules."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import attrs
+import numpy as np
+
+from pgdsl.compiler.arrays import Floats, sum_by
+from pgdsl.compiler.rule_table import RuleTable, normalise, tabulate
+from pgdsl.grammar.grammar import Grammar
+from pgdsl.language.printer import print_grammar
+from pgdsl.runtime.earley.outside import RuleCounts
+
+
+class Evidence(NamedTuple):
+    """What the training sentences say under some values.
+
+    *log_likelihood* is in nats, given that derivations end, which they do with weight *mass*.
+    """
+
+    counts: RuleCounts
+    sentence_count: int
+    log_likelihood: float
+    mass: float
+
+
+class Parameters(Protocol):
+    """A grammar's weights as one vector, with a prior that draws them towards *initial*."""
+
+    initial: Floats
+
+    def rule_table(self, values: Floats) -> RuleTable:
+        """Return the rules under *values*, not yet conditioned on ending."""
+
+    def objective(self, values: Floats, evidence: Evidence) -> float:
+        """Return the log likelihood plus the log prior, up to a constant."""
+
+    def improve(self, values: Floats, evidence: Evidence) -> Floats:
+        """Return values whose objective is no lower."""
+
+    def print_module(self, values: Floats, header: str) -> str:
+        """Return the ``%override`` module that gives the grammar *values*."""
+
+
+class RuleProbabilities:
+    """One probability for each rule, then one for each lexical entry.
+
+    The prior adds *prior* observations to each category, shared out as its written weights are.
+    """
+
+    def __init__(self, grammar: Grammar, prior: float) -> None:
+        self.grammar = grammar
+        self.table = table = normalise(tabulate(grammar))
+        self.initial = np.append(table.weights, table.entry_weights)
+        self._heads = np.append(table.heads, table.entry_categories)
+        self._pseudocounts = prior * self.initial
+
+    def rule_table(self, values: Floats) -> RuleTable:
+        weights, entry_weights = np.split(values, [len(self.table.weights)])
+        return attrs.evolve(self.table, weights=weights, entry_weights=entry_weights)
+
+    def objective(self, values: Floats, evidence: Evidence) -> float:
+        # Counting mass lost to endless trees against the grammar is what makes EM's step exact.
+        lost = evidence.sentence_count * np.log(evidence.mass)
+        has_prior = self._pseudocounts > 0
+        log_prior = self._pseudocounts[has_prior] @ np.log(
+            values[has_prior] / self.initial[has_prior]
+        )
+        return float(evidence.log_likelihood + lost + log_prior)
+
+    def improve(self, values: Floats, evidence: Evidence) -> Floats:
+        counts = np.append(*evidence.counts) + self._pseudocounts
+        totals = sum_by(self._heads, counts, self.table.category_count)[self._heads]
+        return np.divide(counts, totals, out=values.copy(), where=totals > 0)
+
+    def print_module(self, values: Floats, header: str) -> str:
+        origins = np.append(self.table.rule_origins, self.table.entry_origins)
+        in_source_order = values[np.argsort(origins)][np.count_nonzero(origins < 0) :]
+        weights: Iterator[float] = iter(in_source_order.tolist())
+        rules = tuple(attrs.evolve(rule, weight=next(weights)) for rule in self.grammar.rules)
+        word_lists = tuple(
+            attrs.evolve(words, weights=tuple(next(weights) for _ in words.words))
+            for words in self.grammar.word_lists
+        )
+        module = Grammar(self.grammar.start, rules, word_lists)
+        return print_grammar(module, header=header, overriding=True)

@@ -1,0 +1,115 @@
+"""Re-estimating rule weights."""
+
+import math
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import pgdsl
+from pgdsl import InputError, Model
+from tests.strategies.pcfgs import recursive_grammars, sentences_of
+
+OWLS = """%start S
+S -> N V | N V Adv
+Adv -> 'luid' |
+N -> { uil mus }
+V -> 'roept'
+"""
+TEXT = "Uil roept.\n" * 3 + "Mus roept luid.\n"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("owls.pg").write_text(OWLS)
+    Path("text.txt").write_text(TEXT)
+    Path("fitted.pg").write_text("use owls\nuse weights\n")
+
+
+@given(recursive_grammars(), st.sampled_from([0, 0.5, 10]), st.data())
+def test_no_iteration_lowers_the_objective(grammar, prior, data):
+    sentences = data.draw(st.lists(sentences_of(grammar), max_size=4))
+    text = ["a", *map(" ".join, sentences)]
+    try:
+        fit = Model.from_grammar(grammar).fit_weights(
+            text, tokenized=True, prior=prior, iterations=3, tolerance=0
+        )
+    except InputError as error:
+        assume("no finite expected size" not in error.message)
+        raise
+
+    assert all(after >= before - 1e-9 for before, after in pairwise(fit.history["objective"]))
+
+
+def test_fit_and_run_form_a_loop(folder, cli):
+    done = cli("fit", "weights", "owls.pg", "text.txt", "--prior", 0, "-o", "weights.pg")
+
+    assert done.status == 0
+    assert not Path("weights.pg.checkpoint").exists()
+    bits = pgdsl.load("fitted.pg").surprisal("mus roept luid")["surprisal"]
+    assert bits == pytest.approx([2, 0, 2])
+    sentence_bits = 2 * (2 + 3 * math.log2(4 / 3))
+    assert float(done.rows[-1]["training_bits"]) == pytest.approx(sentence_bits / 13)
+
+
+def test_the_prior_counts_as_observations_of_the_written_weights(folder):
+    pgdsl.load("owls.pg").fit_weights("uil roept", prior=2).save("weights.pg")
+    assert pgdsl.load("fitted.pg").surprisal("mus")["surprisal"] == pytest.approx([math.log2(3)])
+
+
+def test_the_weights_that_predict_held_out_text_best_are_kept(folder):
+    fit = pgdsl.load("owls.pg").fit_weights("uil roept\n" * 9 + "mus roept luid", held_out=0.1)
+    fit.save("weights.pg")
+
+    assert fit.history["held_out_bits"][0] == pytest.approx(3 / 4)
+    assert "kept iteration 0" in fit.notes[-1]
+    assert pgdsl.load("fitted.pg").surprisal("mus")["surprisal"] == [1]
+
+
+def test_an_interrupted_fit_goes_on_to_the_same_result(folder):
+    def interrupt(done):
+        if done.iteration == 2:
+            raise KeyboardInterrupt
+
+    model = Model.from_text("S -> S S | A\nA -> 'a' | 'a' 'a' | 'b' | S")
+    options = {"text": ["a a b", "a a a a", "b"] * 50, "iterations": 5, "tolerance": 0}
+    with pytest.raises(KeyboardInterrupt):
+        model.fit_weights(**options, checkpoint="state", on_pass=interrupt)
+    parsed = []
+
+    resumed = model.fit_weights(**options, checkpoint="state", jobs=2, advance=parsed.append)
+
+    assert resumed.module() == model.fit_weights(**options, jobs=1).module()
+    assert sum(parsed) == 150 * 4  # The check for parses, and passes 3 to 5.
+    with pytest.raises(InputError, match="another grammar, text or prior"):
+        model.fit_weights(**options, checkpoint="state", prior=2)
+
+
+def test_sentences_without_a_parse_are_named(folder):
+    fit = pgdsl.load("owls.pg").fit_weights(["uil roept", "roept uil", "wug roept"])
+    assert "left out 2 without a parse (number 2, 3)" in fit.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "message"),
+    [
+        ({}, ["text.txt", "-o", "owls.pg"], "is not a module of weights"),
+        ({}, ["missing.txt", "-o", "w.pg"], "missing.txt"),
+        ({"text.txt": "\n"}, ["text.txt", "-o", "w.pg"], "has no sentences"),
+        ({"text.txt": "roept"}, ["text.txt", "-o", "w.pg"], "can parse none"),
+        ({"w.pg.checkpoint": "[1"}, ["text.txt", "-o", "w.pg"], "is damaged"),
+        ({}, ["text.txt", "-o", "w.pg", "--held-out", "100%"], "cannot hold out 100%"),
+    ],
+)
+def test_bad_input_is_explained(folder, cli, files, arguments, message):
+    for name, text in files.items():
+        Path(name).write_text(text)
+
+    done = cli("fit", "weights", "owls.pg", *arguments)
+
+    assert done.status != 0
+    assert message in done.err
+    assert Path("owls.pg").read_text() == OWLS
