@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from itertools import pairwise
+from string import digits
 
 import attrs
 import numpy as np
@@ -31,6 +32,7 @@ _TEXT_MARK_NAMES = (
     _CONDITION_NAMES,
     _SENTENCE_MARK_NAMES,
 )
+_NOT_READ = re.compile(r"(?i)question|option|answer|comment|source|^column_")
 
 
 def read_stimuli(source: TableSource, layout: Layout | None = None) -> Stimuli:
@@ -66,8 +68,8 @@ def _settle(table: Table, layout: Layout) -> Layout:
 
 def _has_words(table: Table, column: str) -> bool:
     """Tell a column of text from one of numbers or of labels such as ``s12``."""
-    labels = table.frame[column].str.contains(r"^\s*(?:[\pL_-]*[\d.,_-]+\pL?)?\s*$")
-    return not len(table) or not labels.all()
+    cells = table.frame[column].str.strip_chars()
+    return (cells == "").all() or not cells.str.contains(r"^(?:[\pL_-]*\d[\d.,_-]*\pL?)?$").all()
 
 
 def _sentences_repeat_by_word(table: Table, sentence: str, word: str) -> bool:
@@ -76,20 +78,23 @@ def _sentences_repeat_by_word(table: Table, sentence: str, word: str) -> bool:
     )
 
 
+def _likely_text_columns(table: Table) -> list[str]:
+    """Return the columns with phrases in them, or a numbered series such as frame1, frame2."""
+    names = [name for name in table.columns if not _NOT_READ.search(name)]
+    phrases = [name for name in names if table.frame[name].str.contains(r"\S\s+\S").any()]
+    stems = {name.rstrip(digits) for name in phrases if name[-1] in digits}
+    series = [name for name in names if name[-1] in digits and name.rstrip(digits) in stems]
+    return series if len(series) > 1 else phrases
+
+
 def _question(table: Table) -> InputError:
-    phrases = [name for name in table.columns if table.frame[name].str.contains(r"\S\s+\S").any()]
-    stems = {re.sub(r"\d+$", "", name) for name in phrases if name[-1].isdigit()} - {"column_"}
-    texts = [
-        name for name in table.columns if name[-1].isdigit() and name.rstrip("0123456789") in stems
-    ]
-    texts = texts if len(texts) > 1 else phrases
+    texts = _likely_text_columns(table)
     if len(texts) > 1:
         listed = shlex.quote(",".join(texts))
         return InputError(
             f"{table.name} has no column called sentence or word, but several with text",
             hint=f"if they are parts of one sentence, add --region-columns {listed}; if each is a "
-            f"whole sentence, add --condition-columns {listed}. Leave out any that is not read, "
-            "such as a question.",
+            f"whole sentence, add --condition-columns {listed}.",
         )
     return InputError(
         f"{table.name} has no column called sentence or word",
@@ -141,8 +146,9 @@ def _read_stimulus_rows(table: Table, layout: Layout) -> Stimuli:
         _critical_positions(table, name, layout.critical_from)
         for name in critical_names[: len(versions)]
     ]
-    keys = [name for name in (table.find(*_ITEM_NAMES), table.find(*_CONDITION_NAMES)) if name]
-    labels = _labels(table, keys if table.find(*_ITEM_NAMES) else [])
+    item, condition = table.find(*_ITEM_NAMES), table.find(*_CONDITION_NAMES)
+    item_labels = _labels(table, [item] if item else [])
+    labels = _labels(table, [item, condition]) if item and condition else item_labels
     column_index = {name: index for index, name in enumerate(table.columns)}
     items, empty_rows = [], []
     for index, row in enumerate(table.frame.iter_rows()):
@@ -155,7 +161,7 @@ def _read_stimulus_rows(table: Table, layout: Layout) -> Stimuli:
                 texts = [text.strip() for text in texts[0].split(layout.region_mark)]
             names = regions or map(str, range(1, len(texts) + 1))
             cells = (Cell(text, name, values) for text, name in zip(texts, names, strict=True))
-            items.append(Stimulus(tuple(cells), label, critical[index]))
+            items.append(Stimulus(tuple(cells), label, critical[index], item_labels[index]))
             if not "".join(texts).strip():
                 empty_rows.append(index)
     columns, notes = table.columns, _note_empty_rows(table, empty_rows)

@@ -61,7 +61,7 @@ def unknown_words(
     """Yield a row of `COVERAGE_COLUMNS` for each token outside the lexicon, without parsing."""
     for chunk in chunks:
         for index, (shown, origin) in enumerate(zip(chunk.sentences, chunk.origins, strict=True)):
-            item = chunk.alignments[origin].stimulus.label if chunk.alignments else f"line {origin}"
+            item = chunk.alignments[origin].stimulus.item if chunk.alignments else f"line {origin}"
             for position, word in enumerate(tokeniser.read_sentence(shown)):
                 for token in word.unknown:
                     yield chunk.first_id + index, position + 1, shown[position], token, item
@@ -137,6 +137,7 @@ class Report:
     def _explain(self, failed: FailedSentence) -> str:
         failure = failed.failure
         tokens = [token for word in failed.words for token in word.tokens]
+        texts = [text for word in failed.words for text, token in word.pieces if token is not None]
         label = failed.label + _at_beam(failed.width)
         if failure.cause is Cause.TOO_LONG:
             return f"{label}: not parsed, since {len(tokens):,} tokens are too many for a sentence"
@@ -146,7 +147,7 @@ class Report:
         before = " ".join(["..."] * (index > _WORDS_OF_CONTEXT) + list(context))
         where = f"after {_quote(before)}" if before else "at the start"
         if failure.position < len(tokens):
-            subject = f"word {index + 1}, {_quote(tokens[failure.position])},"
+            subject = f"word {index + 1}, {_quote(texts[failure.position])},"
         else:
             subject = "the end of the sentence"
         problem = {

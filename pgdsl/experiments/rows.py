@@ -47,7 +47,10 @@ class TokenisedChunk:
         """Return the positions of the tokens outside the lexicon."""
         positions = []
         for words, tokens, start in zip(self.words, self.tokens, self.starts, strict=False):
-            if unknown := set(chain.from_iterable(map(attrgetter("unknown"), words))):
+            doubtful = filter(attrgetter("unknown"), words)
+            if unknown := {
+                t for word in doubtful for text, t in word.pieces if text in word.unknown
+            }:
                 positions += [start + i for i, token in enumerate(tokens) if token in unknown]
         return positions
 

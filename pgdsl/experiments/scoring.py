@@ -48,7 +48,9 @@ def column_names(options: RunOptions, stimuli: Stimuli | None) -> list[str]:
     if options.by in (Level.REGION, Level.SENTENCE):
         return [*names, "final_stop"]
     names += ["position", "final_stop"]
-    return names + ["region"] * stimuli.has_regions + ["offset"] * stimuli.has_critical
+    # A table of words names its regions, if it has any, in a column of its own.
+    names += ["region"] * (stimuli.has_regions and not stimuli.cells_are_words)
+    return names + ["offset"] * stimuli.has_critical
 
 
 @attrs.frozen

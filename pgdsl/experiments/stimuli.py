@@ -18,7 +18,7 @@ class Cell(NamedTuple):
 
 @attrs.frozen
 class Stimulus:
-    """What a reader sees in one trial. *label* is for messages.
+    """What a reader sees in one trial. Messages name it by its *label* or its *item*.
 
     *critical* is the position of the critical word, counted from 1.
     """
@@ -26,6 +26,7 @@ class Stimulus:
     cells: tuple[Cell, ...]
     label: str
     critical: int | None = None
+    item: str = attrs.Factory(lambda stimulus: stimulus.label, takes_self=True)
 
 
 @attrs.frozen

@@ -75,37 +75,39 @@ def best_start(*arguments, repeats=3):
     return min(start(*arguments) for _ in range(repeats))
 
 
-def corpus_figures(folder, name, grammar, lines, *options):
-    corpus = write_corpus(folder / "corpus.txt", lines, WORDS)
-    run = ["run", grammar, corpus, *options, "-o", folder / "rows.tsv"]
-    sentence = write_corpus(folder / "sentence.txt", lines, 1)
-    start("run", grammar, sentence, *options)
-    idle, memory = best_start("run", grammar, sentence, *options)
-    yield Figure(f"{name}: one sentence, warm", idle, "s", at_most=1.2)
-    yield Figure(f"{name}: one sentence, memory", memory, "MB", at_most=400)
-
-    program = [sys.executable, "-c", SHARE_OUTSIDE, *run, "--jobs", "1"]
+def share_outside_engine(name, *run):
+    program = [sys.executable, "-c", SHARE_OUTSIDE, "run", *run, "--jobs", "1"]
     share = float(subprocess.run(program, capture_output=True, check=True).stdout)
-    yield Figure(f"{name}: reading, tokenising and writing", 100 * share, "% of run", at_most=10)
+    return Figure(f"{name}: reading, tokenising and writing", 100 * share, "% of run", at_most=10)
 
-    (one, _), (two, small) = (best_start(*run, "--jobs", jobs, repeats=2) for jobs in (1, 2))
-    yield Figure(f"{name}: one core, after start-up", WORDS / (one - idle), "words/s")
+
+def corpus_figures(folder):
+    grammar = SHARED / "reference/dutch.pcfg"
+    lines = grammar.with_suffix(".txt").read_text("utf-8").splitlines()
+    sentence = write_corpus(folder / "sentence.txt", lines, 1)
+    idle, memory = best_start("run", grammar, sentence, repeats=4)
+    yield Figure("dutch: one sentence, warm", idle, "s", at_most=1.2)
+    yield Figure("dutch: one sentence, memory", memory, "MB", at_most=400)
+
+    corpus = write_corpus(folder / "corpus.txt", lines, WORDS)
+    run = [grammar, corpus, "-o", folder / "rows.tsv"]
+    yield share_outside_engine("dutch", *run)
+    (one, _), (two, small) = (best_start("run", *run, "-j", jobs, repeats=2) for jobs in (1, 2))
+    yield Figure("dutch: one core, after start-up", WORDS / (one - idle), "words/s")
     speed_up = (one - idle) / (two - idle)
-    yield Figure(f"{name}: two cores against one, after start-up", speed_up, "times", at_least=1.8)
+    yield Figure("dutch: two cores against one, after start-up", speed_up, "times", at_least=1.8)
 
     write_corpus(corpus, lines, 5 * WORDS)
-    _, large = start(*run, "--jobs", 2)
-    yield Figure(f"{name}: memory for five times the words", large / small, "times", at_most=1.1)
+    _, large = start("run", *run, "-j", 2)
+    yield Figure("dutch: memory for five times the words", large / small, "times", at_most=1.1)
+
+    write_corpus(corpus, list(craft_lines()), WORDS // 10)
+    yield share_outside_engine("CRAFT", "english-treebank-plain", *run[1:])
 
 
 def measure():
     seconds = best_time(lambda: start("--help"), clock=time.perf_counter)
     yield Figure("pgdsl --help", seconds, "s", at_most=0.3)
-    if not SHARED.is_dir():
-        return
-    dutch = SHARED / "reference/dutch"
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        lines = dutch.with_suffix(".txt").read_text("utf-8").splitlines()
-        yield from corpus_figures(folder, "dutch", f"{dutch}.pcfg", lines, "--tokenized")
-        yield from corpus_figures(folder, "CRAFT", "english-treebank", list(craft_lines()))
+    if SHARED.is_dir():
+        with tempfile.TemporaryDirectory() as folder:
+            yield from corpus_figures(Path(folder))

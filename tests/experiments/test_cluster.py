@@ -3,7 +3,7 @@ import logging
 import psutil
 import pytest
 
-from pgdsl.api.model import Model
+from pgdsl import Model
 from pgdsl.experiments.options import RunOptions
 from pgdsl.experiments.pipeline import Run
 from pgdsl.experiments.sources import text_source

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pgdsl.api.model import Model
+from pgdsl import Model
 from pgdsl.cli.output import write_table
 from pgdsl.support.errors import InputError
 from tests.cli.test_run import OWLS
@@ -119,6 +119,7 @@ def test_the_users_columns_come_through_untouched(cli, tmp_path, extension):
     ("sheet", "options", "message"),
     [
         ({"a": ["x y"], "b": ["x z"]}, {}, "--region-columns a,b.*--condition-columns a,b"),
+        ({"a": ["x y"], "b": ["x z"], "Option1": ["x y"], "Option2": ["x"]}, {}, "columns a,b;"),
         ({"f1": ["x y"], "f2": ["x"], "by": ["a b"]}, {}, "--region-columns f1,f2;"),
         ({"sentence": ["x y"] * 2, "word": ["x", "y"]}, {}, "--word-column word"),
         ({"The owl hoots.": ["x y"]}, {}, "--format text"),

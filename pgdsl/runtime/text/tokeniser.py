@@ -23,7 +23,7 @@ class Piece(NamedTuple):
 
 
 class Word(NamedTuple):
-    """A displayed word as the grammar reads it. *unknown* has its tokens outside the lexicon."""
+    """A displayed word as the grammar reads it. *unknown* has the texts outside the lexicon."""
 
     pieces: tuple[Piece, ...]
     tokens: tuple[str, ...]
@@ -93,7 +93,8 @@ class Tokeniser:
             pieces = tuple(self._read_part(fold_marks(text) or text, first=first))
         tokens = tuple(piece.token for piece in pieces if piece.token is not None)
         skipped = tuple(piece.text for piece in pieces if piece.token is None)
-        return Word(pieces, tokens, skipped, tuple(t for t in tokens if t not in self.vocabulary))
+        unknown = tuple(text for text, token in pieces if token and token not in self.vocabulary)
+        return Word(pieces, tokens, skipped, unknown)
 
     def _split(self, text: str, *, first: bool, final: bool) -> list[Piece]:
         parts = split_word(text, self.settings.tokenisation, final=final)

@@ -18,7 +18,7 @@ _TYPED_QUOTE = re.compile("``|''|,,")
 
 # These are tokens wherever they stand. A comma or a colon between digits belongs to a number.
 _BREAK = re.compile(r'(\.{2,}|-{2,}|["()\[\]{};!?¿¡]|(?<!\d),|,(?!\d)|(?<!\d):(?!//)|:(?![\d/]))')
-_ADDRESS = re.compile(r"(?:\w+://|www\.)\S*[\w/]")
+_ADDRESS = re.compile(r"(?:\w{1,16}://|www\.)\S*[\w/]")
 _LEADING_MARKS = "'*$€£#"
 _TRAILING_MARKS = "'*%:"
 _CLITIC = re.compile(r"(?i)(.*\w)(n't|'s|'re|'ve|'ll|'d|'m)")
