@@ -1,23 +1,16 @@
-"""Who competes in a plan, and the orders that come out with their probabilities.
-
-A competition is a set of branches whose order of arrival can change the outcome. It is *free* if
-its members come out side by side just as they arrived; then no order of it needs to be tried.
-"""
+"""The orders that come out of a plan, with their probabilities."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations, product
-from math import factorial, prod
+from itertools import permutations, product
+from math import prod
 from typing import NamedTuple
 
 from pgdsl.compiler.orders.base import Competition
 from pgdsl.compiler.orders.competition import compete
-from pgdsl.compiler.production.features import FeatureSpace, bits_of
-from pgdsl.compiler.production.plans import Piece, Plan, Position, Slot, Suitor, first_open
+from pgdsl.compiler.production.competitions import find_competitions
+from pgdsl.compiler.production.features import FeatureSpace
+from pgdsl.compiler.production.plans import Piece, Plan, Position
 from pgdsl.grammar.orders import Kind, OrderModel
-from pgdsl.support.errors import InputError
-
-#: The most orders of arrival that are tried for the competitions of one plan that are not free.
-MOST_RANKINGS = 50_000
 
 
 class Shuffle(NamedTuple):
@@ -46,21 +39,15 @@ class Ordering(NamedTuple):
 
 
 def find_orderings(plan: Plan, model: OrderModel, space: FeatureSpace) -> list[Ordering]:
-    """Return all that *plan* yields. Their probabilities total less than 1 if some arrivals fail."""
-    contests = []
-    for members in find_competitions(plan):
+    """Return all that *plan* yields. The probabilities total less than 1 if some arrivals fail."""
+
+    def kinds_of(members: list[Position]) -> tuple[Kind, ...]:
         items = map(plan.item, members)
-        kinds = tuple(Kind(item.function, space.settled(item.features)) for item in items)
-        contests.append((members, kinds, _is_free(plan, members)))
-    tried = [(members, kinds) for members, kinds, is_free in contests if not is_free]
-    free = [(members, kinds) for members, kinds, is_free in contests if is_free]
-    if prod(factorial(len(members)) for members, _ in tried) > MOST_RANKINGS:
-        functions = ", ".join(plan.item(each).function for members, _ in tried for each in members)
-        raise InputError(
-            f"too many constituents are only partly free in their order: {functions}",
-            hint=f"their arrivals are tried one by one, up to {MOST_RANKINGS:,}. Give one arrival order.",
-        )
-    arrivals = [list(_arrivals(members, compete(model, kinds))) for members, kinds in tried]
+        return tuple(Kind(item.function, space.settled(item.features)) for item in items)
+
+    competitions = find_competitions(plan)
+    free = [(members, kinds_of(members)) for members in competitions.free]
+    arrivals = [[*_arrivals(each, compete(model, kinds_of(each)))] for each in competitions.others]
     found: dict[tuple[Piece, ...], Ordering] = {}
     for outcome in product(*arrivals):
         ranking = [position for arrival, _ in outcome for position in arrival]
@@ -77,8 +64,7 @@ def find_orderings(plan: Plan, model: OrderModel, space: FeatureSpace) -> list[O
 
 def order_by_ranking(plan: Plan, ranking: Sequence[Position]) -> Ordering | None:
     """Return what *plan* yields when *ranking* arrives first, or None if that fails."""
-    ranks = {position: rank for rank, position in enumerate(ranking)}
-    filled = plan.fill(lambda position: ranks.get(position, len(ranks)))
+    filled = plan.fill(ranking)
     if not isinstance(filled, dict):
         return None
     return Ordering(1.0, plan.spell(plan.read_out(filled)), (), tuple(ranking))
@@ -90,124 +76,3 @@ def _arrivals(
     for order in permutations(range(len(members))):
         if probability := competition.probability(order):
             yield [members[number] for number in order], probability
-
-
-def find_competitions(plan: Plan) -> list[list[Position]]:
-    """Return the sets of branches that contend for a place, or share a slot in no fixed order."""
-    groups = {position: [position] for position in plan.positions}
-    settled: set[Position] = set()
-    for slot, suitors in plan.suitors.items():
-        table = plan.table(slot)
-        waiting = [suitor for suitor in suitors if suitor.position not in settled]
-        if any(
-            len(groups[each.position]) > 1 and plan.item(each.position).marks for each in waiting
-        ):
-            # That operator may be placed already, and so need nothing here.
-            contenders = waiting
-        else:
-            contenders = plan.contenders(slot, waiting)
-        at_risk = set()
-        for one, other in combinations(contenders, 2):
-            first_wins = table.closed_by(one.places) & other.places
-            second_wins = table.closed_by(other.places) & one.places
-            if first_wins or second_wins:
-                at_risk |= {one.position, other.position}
-            if first_wins or second_wins or not _are_ordered(plan, slot, one, other):
-                merged = sorted({*groups[one.position], *groups[other.position]})
-                groups.update(dict.fromkeys(merged, merged))
-        settled.update(each.position for each in contenders if each.position not in at_risk)
-    return [group for position, group in groups.items() if len(group) > 1 and group[0] == position]
-
-
-def _directions(plan: Plan, slot: Slot, one: Suitor, other: Suitor) -> set[int]:
-    """Return 1, -1 or 0 for each pair of their places: *one* comes first, last or either."""
-    table = plan.table(slot)
-    return {
-        table.precedes(place, one.depth, other_place, other.depth)
-        - table.precedes(other_place, other.depth, place, one.depth)
-        for place in bits_of(one.places)
-        for other_place in bits_of(other.places)
-    }
-
-
-def _are_ordered(plan: Plan, slot: Slot, one: Suitor, other: Suitor) -> bool:
-    return _directions(plan, slot, one, other) in ({1}, {-1})
-
-
-def _is_free(plan: Plan, members: list[Position]) -> bool:
-    joined = {function for join in plan.automaton.joins for function in join}
-    items = [plan.item(position) for position in members]
-    if any(item.marks or item.function in joined for item in items):
-        return False
-    if any(member in plan.links for member in members):
-        return False
-    if any(plan.item(position).word for position in plan.positions):
-        return False
-    suited = [
-        slot for slot, each in plan.suitors.items() if any(s.position in members for s in each)
-    ]
-    owner = suited[0][0]
-    if any(slot[0] != owner for slot in suited):
-        return False
-    run = [slot for slot in plan.suitors if slot[0] == owner and suited[0] <= slot <= suited[-1]]
-    for slot in run:
-        inside = [suitor for suitor in plan.suitors[slot] if suitor.position in members]
-        others = [suitor for suitor in plan.suitors[slot] if suitor.position not in members]
-        if any(_directions(plan, slot, *pair) != {0} for pair in combinations(inside, 2)):
-            return False
-        if len(run) > 1 and (plan.table(slot).required or not _are_gone(plan, others, slot)):
-            return False
-        for other in others if len(run) == 1 else ():
-            sides = {side for each in inside for side in _directions(plan, slot, other, each)}
-            if sides not in ({1}, {-1}) and not _are_gone(plan, [other], slot):
-                return False
-    return _comes_out_as_it_arrives(plan, members, run)
-
-
-def _are_gone(plan: Plan, suitors: list[Suitor], slot: Slot) -> bool:
-    """Say whether *suitors* are sure to have been placed before *slot*."""
-    sure = set()
-    for earlier, candidates in plan.suitors.items():
-        if earlier[1] < slot[1]:
-            table = plan.table(earlier)
-            contenders = plan.contenders(earlier, candidates)
-            sure |= {
-                one.position
-                for one in contenders
-                if not any(
-                    table.closed_by(c.places) & one.places for c in contenders if c is not one
-                )
-            }
-    return all(suitor.position in sure for suitor in suitors)
-
-
-def _comes_out_as_it_arrives(plan: Plan, members: list[Position], run: list[Slot]) -> bool:
-    """Try every state in which some members have arrived, taking those that suit alike as one."""
-    tables = [plan.table(slot) for slot in run]
-    places = [{s.position: s.places for s in plan.suitors[slot]} for slot in run]
-    profiles = [tuple(each.get(member, 0) for each in places) for member in members]
-    if len(run) == 1 and not any(
-        tables[0].closed_by(one[0]) & other[0] for one, other in permutations(profiles, 2)
-    ):
-        return all(profile[0].bit_count() == 1 for profile in profiles) or not tables[0].required
-    start = tuple(sorted(profiles)), 0, 0
-    seen, pending = {start}, [start]
-    while pending:
-        waiting, number, closed = pending.pop()
-        while number < len(run) and not any(each[number] & ~closed for each in waiting):
-            number, closed = number + 1, 0
-        if number == len(run) or len(seen) > MOST_RANKINGS:
-            return False
-        for index, profile in enumerate(waiting):
-            place = first_open(profile[number], closed)
-            if not place or (len(run) == 1 and tables[0].required):
-                return False
-            state = (
-                waiting[:index] + waiting[index + 1 :],
-                number,
-                closed | tables[number].places[place].closes,
-            )
-            if state[0] and state not in seen:
-                seen.add(state)
-                pending.append(state)
-    return True

@@ -3,7 +3,7 @@
 This is the logic of Kempen and Harbusch's (2001) slotting and sorting, with no time in it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pgdsl.compiler.production.automata import Automaton, Choices, Step
@@ -149,16 +149,17 @@ class Plan:
         return [suitor for suitor in yielding if suitor.places]
 
     def fill(
-        self, rank: Callable[[Position], float]
+        self, ranking: Sequence[Position] = ()
     ) -> dict[Slot, list[Position]] | Missing | Stranded:
-        """Return the sorted fillers of each slot when branches arrive in the order of *rank*."""
+        """Return the sorted fillers of each slot when *ranking* arrives before the rest."""
+        ranks = {position: rank for rank, position in enumerate(ranking)}
         unplaced = set(self.positions)
         filled = {}
         for slot, suitors in self.suitors.items():
             table = self.table(slot)
             contenders = self.contenders(slot, (s for s in suitors if s.position in unplaced))
             seated, closed, used = [], 0, 0
-            for suitor in sorted(contenders, key=lambda each: rank(each.position)):
+            for suitor in sorted(contenders, key=lambda each: ranks.get(each.position, len(ranks))):
                 if place := first_open(suitor.places, closed):
                     seated.append(suitor._replace(places=place))
                     closed |= table.places[place].closes

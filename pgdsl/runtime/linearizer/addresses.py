@@ -41,9 +41,12 @@ class Addresses:
         return extend_path(path, constituent.function) if constituent.function else path
 
     def find(self, name: str) -> list[Constituent]:
-        """Return all whose address is or ends with *name*, or else those with that lemma."""
+        """Return all whose address is or ends with *name*, or else those with that lemma.
+
+        After a leading dot, *name* is a whole address.
+        """
         every = self.within(Constituent(0))[1:]
-        found = [each for each in every if f".{self.path(each)}".endswith(f".{name}")]
+        found = [each for each in every if f"..{self.path(each)}".endswith(f".{name}")]
         lemmas = [plain_lemma(node.lemma) for node in self._mobile.nodes]
         found = found or [
             each for each in every if not each.function and lemmas[each.node] == plain_lemma(name)

@@ -25,7 +25,7 @@ def explain_no_order(
 ) -> LinearizationError:
     """Return the error of the lowest phrase that failed, a stranded branch before an empty slot."""
     lowest = [each for each in dead_ends if each.nodes[0] == dead_ends[0].nodes[0]]
-    failures = [(each, each.plan.fill(lambda _: 0)) for each in lowest]
+    failures = [(each, each.plan.fill()) for each in lowest]
     for dead_end, failure in sorted(failures, key=lambda each: _remoteness(*each)):
         if not isinstance(failure, dict):
             return explain_failure(mobile, space, dead_end, failure)

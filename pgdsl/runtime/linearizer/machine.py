@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 import attrs
 
 from pgdsl.compiler.production.automata import Step
+from pgdsl.compiler.production.competitions import find_rivals
 from pgdsl.compiler.production.compiled import CompiledProduction
-from pgdsl.compiler.production.orderings import find_competitions
 from pgdsl.compiler.production.plans import (
     Clause,
     Joined,
@@ -102,7 +102,7 @@ class Machine:
         self._rivals = {
             family.constituent(position)
             for family in self._families
-            for members in find_competitions(family.plan)
+            for members in find_rivals(family.plan)
             for position in members
         }
         self._stack = [(0, self._cursor(0))]
