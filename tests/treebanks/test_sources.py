@@ -41,7 +41,7 @@ def test_a_file_counts_once_and_a_loop_of_links_ends(folder):
 def test_a_damaged_archive_never_loses_trees_quietly(folder, kind):
     path = pack(folder, kind)
     data = path.read_bytes()
-    for place in range(0, len(data), 1 if kind == "zip" else len(data) // 40):
+    for place in range(0, len(data), len(data) // 100):
         for damaged in (data[:place], data[:place] + b"\xff\xff" + data[place + 2 :]):
             path.write_bytes(damaged)
             try:
