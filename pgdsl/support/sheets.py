@@ -122,7 +122,8 @@ def _is_one_column(rows: list[list[str]]) -> bool:
 
 def _delimited_rows(text: str, separator: str, name: str) -> pl.Series:
     if '"' not in text or (separator == "\t" and _has_bare_quotes(text)):
-        return pl.Series([text]).str.split("\n")[0].str.split(separator)
+        lines: pl.Series = pl.Series([text]).str.split("\n")[0]
+        return lines.str.split(separator)
     # A table typed with a space after each comma has one in its header too.
     is_spaced = separator != "\t" and text.partition(separator)[2].startswith(" ")
     reader = csv.reader(
