@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+import attrs
 import numpy as np
 
 from pgdsl.compiler.arrays import Floats, Values, sum_by
@@ -21,6 +22,8 @@ from pgdsl.compiler.tables import Tables, map_weights
 
 #: So small that its square vanishes: complex arithmetic then differentiates exactly.
 _STEP = 2.0**-80
+#: More than any rounding, so that a tree never ties with itself plus a turn round a cycle.
+_LEAST_COST_OF_A_CHOICE = 1e-8
 
 
 class Weightings:
@@ -44,13 +47,19 @@ class Weightings:
         """Return the tables that sum over derivations."""
         return lay_out(self.table, self.arcs, self.probabilities).tables
 
-    def best_tables(self) -> Tables:
-        """Return the tables for the best derivation; what is still to come in it costs nothing."""
-        table = self.table
-        weights = (table.weights, table.entry_weights, best_empty_trees(table), self.nonempty > 0)
+    @cached_property
+    def best_weights(self) -> Weighting:
+        """Weights for the best derivation; what is still to come in it costs nothing."""
+        rules = self.table.weights
+        rules = np.where(rules < 1, np.minimum(rules, 1 - _LEAST_COST_OF_A_CHOICE), rules)
+        empty = best_empty_trees(attrs.evolve(self.table, weights=rules))
+        weights = (rules, self.table.entry_weights, empty, self.nonempty > 0)
         with np.errstate(divide="ignore"):
-            logarithms = [np.log(values, dtype=np.float64) for values in weights]
-        return lay_out(table, self.arcs, Weighting(BEST, *logarithms)).tables
+            return Weighting(BEST, *(np.log(values, dtype=np.float64) for values in weights))
+
+    def best_tables(self) -> Tables:
+        """Return the tables that keep only the best derivation."""
+        return lay_out(self.table, self.arcs, self.best_weights).tables
 
     def cost_tables(self) -> list[tuple[Tables, float]]:
         """Return tables whose imaginary parts sum probability times a derivation's cost in nats.
