@@ -27,8 +27,11 @@ STATUSES = (
     "ok",
     "unknown_class",
     "not_reached",
+    Cause.LOST_TO_BEAM.value,
     Cause.UNKNOWN_WORD.value,
-    *(cause.value for cause in Cause if cause is not Cause.UNKNOWN_WORD),
+    Cause.IMPOSSIBLE.value,
+    Cause.UNFINISHED.value,
+    Cause.TOO_LONG.value,
 )
 _CODES = {status: code for code, status in enumerate(STATUSES)}
 _STATUS_NAMES = np.array(STATUSES, dtype=object)
@@ -142,6 +145,9 @@ def combine_status(
             codes[start + position] = _CODES["unknown_class"]
         if score.failure:
             codes[start + score.failure.position : end] = _CODES["not_reached"]
+        if score.failure and score.failure.lost_at is not None:
+            codes[start + score.failure.lost_at : end] = _CODES["not_reached"]
+            codes[start + score.failure.lost_at] = _CODES[Cause.LOST_TO_BEAM]
     codes[list(unreadable)] = _CODES[Cause.UNKNOWN_WORD]
     for score, start, end in zip(scores, starts, starts[1:], strict=False):
         if score.failure is None:

@@ -6,13 +6,12 @@ from typing import TypeVar
 
 import attrs
 
-from pgdsl.runtime.earley.scores import Measure, Ranking
+from pgdsl.runtime.earley.scores import MAX_BEAM_WIDTH, Measure, Ranking, check_measures_for_beam
 from pgdsl.support.errors import InputError, suggest_name
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
 EXACT = "exact"
-MAX_BEAM_WIDTH = 10**9
 MAX_TOP = 10_000
 
 
@@ -103,6 +102,8 @@ class RunOptions:
     def __attrs_post_init__(self) -> None:
         if not 1 <= self.top <= MAX_TOP:
             raise InputError(f"top must be from 1 to {MAX_TOP:,}, not {self.top}")
+        if self.names_beam:
+            check_measures_for_beam(self.measures)
 
     @property
     def names_beam(self) -> bool:

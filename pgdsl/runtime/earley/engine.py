@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import attrs
 import numpy as np
 
 from pgdsl.compiler.arrays import Floats, Values, take_rows
@@ -13,10 +14,18 @@ from pgdsl.runtime.earley.chart import Chart
 from pgdsl.runtime.earley.kernel import ANY_WORD, NO_WORD
 from pgdsl.runtime.earley.next_words import NextWords, Outcomes
 from pgdsl.runtime.earley.reader import Reader
-from pgdsl.runtime.earley.scores import Beam, Cause, Failure, Measure, SentenceScores
+from pgdsl.runtime.earley.scores import (
+    Beam,
+    Cause,
+    Failure,
+    Measure,
+    SentenceScores,
+    check_measures_for_beam,
+)
 from pgdsl.runtime.earley.terminals import Lexicon, Terminals
 
 if TYPE_CHECKING:
+    from pgdsl.runtime.earley.beams import Beams
     from pgdsl.runtime.earley.entropy import DerivationEntropy
 
 EXPECTED_WORDS_SHOWN = 8
@@ -58,7 +67,10 @@ class Engine:
         terminals = list(map(self.lexicon.look_up, sentences))
         asked = frozenset(measures)
         found: list[Measures] = [{} for _ in terminals]
-        if asked & (_NEXT_WORD_MEASURES | _SURPRISAL_PARTS):
+        if beam:
+            check_measures_for_beam(measures)
+            weights = self.beams.read([sentence.numbers for sentence in terminals], beam)
+        elif asked & (_NEXT_WORD_MEASURES | _SURPRISAL_PARTS):
             weights = self._read_with_predictions(terminals, asked, top, found)
         else:
             weights = self.reader.read([sentence.numbers for sentence in terminals])
@@ -73,7 +85,7 @@ class Engine:
                 values.update(_split_surprisal(surprisal, values[Measure.SYNTACTIC_SURPRISAL]))
             if Measure.LOG_PREFIX_PROBABILITY in asked:
                 values[Measure.LOG_PREFIX_PROBABILITY] = 0 - np.cumsum(surprisal)
-            failure = None if surprisal[-1] < math.inf else self._explain(sentence, surprisal)
+            failure = None if surprisal[-1] < math.inf else self.explain(sentence, surprisal, beam)
             values = {measure: values[measure] for measure in measures}
             results.append(
                 SentenceScores(surprisal, tuple(sentence.spelling_costs), failure, values)
@@ -86,6 +98,12 @@ class Engine:
         from pgdsl.compiler.pipeline import compile_for_tags
 
         return Engine(compile_for_tags(self.compiled))
+
+    @cached_property
+    def beams(self) -> "Beams":
+        from pgdsl.runtime.earley.beams import Beams
+
+        return Beams(self.compiled)
 
     @cached_property
     def unfiltered_reader(self) -> Reader:
@@ -108,11 +126,16 @@ class Engine:
         entropies, outcomes = self.next_words.at(chart, slice(len(prefix), len(prefix) + 1), top)
         return float(entropies[0]), outcomes[0]
 
-    def _explain(self, sentence: Terminals, surprisal: Sequence[float]) -> Failure:
+    def explain(
+        self, sentence: Terminals, surprisal: Sequence[float], beam: Beam | None = None
+    ) -> Failure:
+        """Return why *sentence* fails at the first *surprisal* that is not finite."""
         position = int(np.argmin(np.isfinite(surprisal)))
         if math.isnan(surprisal[position]):
             return Failure(position, Cause.TOO_LONG)
-        if position == len(surprisal) - 1:
+        if beam:
+            return self._explain_loss(sentence, position, beam)
+        if position == len(sentence.numbers) - 1:
             cause = Cause.UNFINISHED
         else:
             is_unknown = sentence.numbers[position] == NO_WORD
@@ -121,6 +144,15 @@ class Engine:
             self.reader, sentence.numbers[:position], EXPECTED_WORDS_SHOWN
         )
         return Failure(position, cause, expected)
+
+    def _explain_loss(self, sentence: Terminals, position: int, beam: Beam) -> Failure:
+        if not self.beams.wider_finishes(sentence.numbers, beam):
+            exact = surprisals(self.reader.read([sentence.numbers]), [sentence])[0]
+            if not exact[-1] < math.inf:
+                rejection = self.explain(sentence, exact)
+                is_earlier = position < rejection.position
+                return attrs.evolve(rejection, lost_at=position if is_earlier else None)
+        return Failure(position, Cause.LOST_TO_BEAM)
 
     def _read_with_predictions(
         self, terminals: list[Terminals], asked: frozenset[Measure], top: int, found: list[Measures]

@@ -1,10 +1,14 @@
 """What the engine can be asked about a sentence, and what it answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
 import attrs
+
+from pgdsl.support.errors import InputError
+
+MAX_BEAM_WIDTH = 10**9
 
 
 class Measure(StrEnum):
@@ -43,7 +47,23 @@ class Beam:
     """Keep only the *width* best states in prediction and in completion."""
 
     width: int
-    ranking: Ranking = Ranking.LOOKAHEAD
+    ranking: Ranking = attrs.field(default=Ranking.LOOKAHEAD, converter=Ranking)
+
+    def __attrs_post_init__(self) -> None:
+        if type(self.width) is not int or not 1 <= self.width <= MAX_BEAM_WIDTH:
+            raise InputError(
+                f"a beam's width is a whole number from 1 to {MAX_BEAM_WIDTH:,}, not {self.width}"
+            )
+
+
+def check_measures_for_beam(measures: Iterable[Measure]) -> None:
+    """Refuse the measures that describe all analyses, and not just those that a beam keeps."""
+    if exact := [measure for measure in measures if measure != Measure.LOG_PREFIX_PROBABILITY]:
+        raise InputError(
+            f"under a beam there is no {' and no '.join(exact)}",
+            hint="a beam gives surprisal and log_prefix_probability; "
+            "ask for other measures in a run without one.",
+        )
 
 
 class Cause(StrEnum):
@@ -61,11 +81,14 @@ class Failure:
     """Where a sentence died. *position* counts tokens from 0; their number means the end.
 
     *expected* holds the likeliest (token, probability) pairs that could have come there.
+    A sentence that the grammar rejects is never `LOST_TO_BEAM`; if a beam lost it before
+    *position*, *lost_at* says where.
     """
 
     position: int
     cause: Cause
     expected: tuple[tuple[str, float], ...] = ()
+    lost_at: int | None = None
 
 
 @attrs.frozen

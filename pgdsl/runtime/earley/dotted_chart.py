@@ -1,0 +1,128 @@
+"""The memory of the dotted-rule kernel, and the reader that runs it."""
+
+import copy
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from pgdsl.compiler.arrays import starts_from_lengths
+from pgdsl.compiler.dotted import DottedTables
+from pgdsl.compiler.tables import LANES
+from pgdsl.runtime.earley.arithmetic import LOG_ZERO, Ring
+from pgdsl.runtime.earley.chart import MOST_TOKENS, Reading
+from pgdsl.runtime.earley.dotted_kernel import (
+    NEEDED,
+    NO_STATE,
+    Columns,
+    Scratch,
+    Search,
+    read_sentences,
+)
+from pgdsl.runtime.earley.reader import Reader
+from pgdsl.runtime.earley.vectors import CategoryVector
+
+#: For one sentence. At 48 bytes each, that is about as much memory as the fast kernel may take.
+MOST_STATES = 50_000_000
+_FIRST_ROOM = 1024
+
+
+class DottedChart:
+    """The states of the sentence last read. For one thread at a time."""
+
+    def __init__(self, ring: Ring, tables: DottedTables, search: Search) -> None:
+        self.ring, self.tables, self.search = ring, tables, search
+        self.dtype = tables.entry_weights.dtype
+        state = [("dotted", "i4"), ("origin", "i4"), ("forward", self.dtype), ("inner", self.dtype)]
+        self._candidate = np.dtype(state)
+        kept = np.dtype([*state, ("rank", "f8"), ("factor", self.dtype), ("next", "i8")])
+        self.columns = Columns(
+            counts=np.zeros(4, np.int64),
+            terminals=np.zeros(MOST_TOKENS + 1, np.int64),
+            weights=np.zeros(MOST_TOKENS + 1, self.dtype),
+            strained=np.zeros(MOST_TOKENS + 1, bool),
+            state_starts=np.zeros(MOST_TOKENS + 2, np.int64),
+            states=np.zeros(_FIRST_ROOM, kept),
+        )
+        self.scratch = self._new_scratch(_FIRST_ROOM)
+
+    def read(self, sentences: Sequence[Sequence[int]]) -> Reading:
+        """Parse sentences of terminals in turn, keeping the columns of a shared prefix.
+
+        Where a sentence outgrows the limits, its weights are NaN from there on.
+        """
+        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
+        starts = starts_from_lengths(lengths)
+        terminals = np.fromiter(chain.from_iterable(sentences), np.int64, starts[-1])
+        reading = Reading(
+            np.full(len(terminals), np.nan, self.dtype), starts, np.zeros(len(sentences), bool)
+        )
+        sentence = 0
+        for stop in [*np.flatnonzero(lengths > MOST_TOKENS + 1), len(sentences)]:
+            while sentence < stop:
+                sentence = read_sentences(
+                    *(self.ring, self.tables, self.columns, self.scratch, self.search),
+                    *(terminals, starts[: stop + 1], sentence, reading.weights, reading.strained),
+                )
+                if sentence < stop and not self._grow():
+                    sentence += 1
+            sentence += 1
+        return reading
+
+    def fork(self) -> "DottedChart":
+        """Return an independent chart with the same columns."""
+        twin = copy.copy(self)
+        twin.columns = Columns(*(array.copy() for array in self.columns))
+        twin.scratch = self._new_scratch(_FIRST_ROOM)
+        return twin
+
+    def _grow(self) -> bool:
+        """Make room for the column that lacked it; False if that passes the limit."""
+        needed, states = int(self.columns.counts[NEEDED]), self.columns.states
+        room = 2 * (needed or len(self.scratch.candidates))
+        if room > 2 * MOST_STATES:
+            return False
+        if needed:
+            larger = np.zeros(room, states.dtype)
+            larger[: len(states)] = states
+            self.columns = self.columns._replace(states=larger)
+        else:
+            self.scratch = self._new_scratch(room)
+        return True
+
+    def _new_scratch(self, room: int) -> Scratch:
+        size = len(self.tables.left_corners.loops)
+
+        def bit_set(bit_count: int) -> Any:
+            return np.zeros(-(-bit_count // 64), np.int64)
+
+        def vector() -> CategoryVector:
+            zeros = np.full(size, LOG_ZERO if self.ring.logarithmic else 0, self.dtype)
+            return CategoryVector(zeros, bit_set(size // LANES))
+
+        constituent = np.dtype([("category", "i4"), ("origin", "i4"), ("inner", self.dtype)])
+        return Scratch(
+            begins=vector(),
+            can_begin=bit_set(size),
+            everything=~bit_set(size),
+            predicted=vector(),
+            looked_up=vector(),
+            inner=vector(),
+            heads=np.zeros(size, np.uint32),
+            candidates=np.zeros(room, self._candidate),
+            candidate_places=np.zeros(len(self.tables.awaited), np.int32),
+            constituents=np.zeros(room, constituent),
+            advancing=np.full(MOST_TOKENS + 1, NO_STATE),
+        )
+
+
+class DottedReader(Reader):
+    """A `Reader` on the dotted-rule kernel: each weight is a ratio of two scanned masses."""
+
+    def __init__(self, tables: Any, search: Search) -> None:
+        super().__init__(tables)
+        self.search = search
+
+    def new_chart(self, ring: Ring, tables: Any) -> Any:
+        return DottedChart(ring, tables, self.search)

@@ -1,0 +1,76 @@
+"""How a beam chooses: a heap of the best states so far, with the worst of them on top.
+
+Scores are compared to about eleven digits, so that rounding breaks no tie. Of two states that tie,
+the one with the earlier dotted rule wins, and then the one with the earlier origin.
+"""
+
+import math
+from typing import Any
+
+from pgdsl.runtime.earley.arithmetic import Ring, is_nonzero
+from pgdsl.support.kernels import kernel_part
+
+_STEPS = 2.0**36
+#: More than a score can gain by being rounded.
+_SLACK = 1e-9
+
+
+@kernel_part
+def threshold(kept: Any, count: int, width: int) -> Any:
+    """Return the rank that a state must reach to get in."""
+    return kept[0].rank if count == width else -math.inf
+
+
+@kernel_part
+def may_reach(ring: Ring, score: Any, rank: float) -> Any:
+    """Return False only if *score* is certain to rank below *rank*."""
+    return (score.real + _SLACK if ring.logarithmic else score.real * (1 + _SLACK)) >= rank
+
+
+@kernel_part
+def admit(ring: Ring, kept: Any, count: int, width: int, score: Any, state: Any) -> int:
+    """Offer a state to the *count* that are *kept*, and return how many there are now.
+
+    *state* holds its dotted rule, origin, forward weight and inner weight.
+    """
+    dotted, origin, forward, inner = state
+    rank = _rounded(ring, score.real)
+    if not is_nonzero(ring, score):
+        return count
+    if count < width:
+        place, count = count, count + 1
+        while place > 0 and not _beats(rank, dotted, origin, kept[(place - 1) >> 1]):
+            kept[place] = kept[(place - 1) >> 1]
+            place = (place - 1) >> 1
+    elif _beats(rank, dotted, origin, kept[0]):
+        place = 0
+        while 2 * place + 1 < count:
+            worse = 2 * place + 1
+            left = kept[worse]
+            if worse + 1 < count:
+                worse += _beats(left.rank, left.dotted, left.origin, kept[worse + 1])
+            if not _beats(rank, dotted, origin, kept[worse]):
+                break
+            kept[place] = kept[worse]
+            place = worse
+    else:
+        return count
+    new = kept[place]
+    new.rank, new.dotted, new.origin, new.forward, new.inner = rank, dotted, origin, forward, inner
+    return count
+
+
+@kernel_part
+def _beats(rank: float, dotted: int, origin: int, rival: Any) -> Any:
+    if rank != rival.rank:
+        return rank > rival.rank
+    return (dotted < rival.dotted) | ((dotted == rival.dotted) & (origin < rival.origin))
+
+
+@kernel_part
+def _rounded(ring: Ring, score: float) -> float:
+    if ring.logarithmic:
+        return math.floor(score * _STEPS + 0.5) / _STEPS
+    # Veltkamp's splitting keeps the upper 36 of 53 bits.
+    spread = score * (2.0**53 / _STEPS + 1)
+    return spread - (spread - score)
