@@ -62,7 +62,7 @@ def readings(compiled, mobile, number=0):
     """Return every tree for a node. Its stated features must hold of its root and its word."""
     node = mobile.nodes[number]
     features = compiled.source.features
-    stated = sets_of(compiled, compiled.space.anything)
+    stated = dict(sets_of(compiled, compiled.space.anything))
     for restriction in node.features:
         [name] = [each.name for each in features if restriction.values[0] in each.values]
         stated[name] = set(restriction.values)

@@ -51,13 +51,14 @@ class Orders:
         self.mobile = mobile
         self._compiled = analyser.compiled
         self._shaped, self._lexemes = analyser.analyse(mobile, arrival)
-        spell = self._spell
+        spell = self.spell
         self._words = [
             spell(spelling[0]) if len(spelling) == 1 else "".join(map(spell, spelling))
             for spelling in self._shaped.forest.spellings
         ]
 
-    def _spell(self, word: Form | str) -> str:
+    def spell(self, word: Form | str) -> str:
+        """Return the text of one of a forest's words."""
         if isinstance(word, str):
             return word
         node, sense, cell = word
@@ -175,7 +176,7 @@ class Orders:
         self, derivation: Derivation, barred: Mapping[Constituent, Collection[NodeSlot]] = {}
     ) -> Machine:
         """Return the linearizers of *derivation*, before any constituent has arrived."""
-        return Machine(self._compiled, self.mobile, derivation.decisions, self._spell, barred)
+        return Machine(self._compiled, self.mobile, derivation.decisions, self.spell, barred)
 
 
 def _realisations(ranked: Ranked) -> list[Realisation]:
