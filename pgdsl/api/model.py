@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from pgdsl.api.comprehension import Comprehension
-from pgdsl.api.production import Producing
+from pgdsl.api.drawing import Drawings
+from pgdsl.api.explaining import Explaining
 from pgdsl.api.fitting import Fitting
 from pgdsl.api.testing import Testing
 from pgdsl.support.errors import InputError
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from pgdsl.runtime.earley.parser import Parser
 
 
-class Model(Comprehension, Fitting, Producing, Testing):
+class Model(Comprehension, Drawings, Explaining, Fitting, Testing):
     """A grammar, for production and for comprehension. `load` returns one."""
 
     def compile(self, output: StrPath | None = None) -> dict[str, str]:
@@ -27,6 +28,15 @@ class Model(Comprehension, Fitting, Producing, Testing):
                 )
             write_pgc(self.compiled, output)
         return dict(self.compiled.report)
+
+    def changed(self, *lines: str) -> "Model":
+        """Return a model in which each of *lines* sets a number, as ``:set`` does in the REPL.
+
+        A line is a rule with its new weight, or a line of an ``arrival`` or ``weights`` block.
+        """
+        from pgdsl.language.changes import apply_changes
+
+        return Model(apply_changes(self.loaded, lines), self._warn)
 
     def parser(self) -> "Parser":
         """Return a parser that is fed the grammar's tokens one at a time, and can be forked."""

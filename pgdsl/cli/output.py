@@ -89,6 +89,16 @@ def write_batches(
             _write_to_pipe(text)
 
 
+def write_lines(lines: Iterable[str], output: StrPath | None = None) -> None:
+    """Write *lines* of text as they come, to the file *output* or else to standard output."""
+    if output is None:
+        for line in lines:
+            _write_to_pipe(f"{line}\n".encode())
+        return
+    with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
 def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[Batch]:
     finished: list[Sequence[Any]] = []
     try:

@@ -10,10 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from pgdsl.cli.messages import show_note
-from pgdsl.support.prose import list_some
+from pgdsl.support.prose import list_some, printable
 from pgdsl.support.results import Batch, cell_text
 
-_CONTROL_CHARACTERS = {c: f"\\x{c:02x}" for c in (*range(32), *range(127, 160)) if chr(c) != "\n"}
 #: Longer text may be folded to this width to make room for other columns.
 _FOLDED_WIDTH = 30
 _GAP = 2
@@ -27,7 +26,7 @@ class _Column(NamedTuple):
 
 
 def _column(name: str, values: Sequence[Any]) -> _Column:
-    cells = [cell_text(v, rounded=True).translate(_CONTROL_CHARACTERS) for v in (name, *values)]
+    cells = [printable(cell_text(v, rounded=True)) for v in (name, *values)]
     is_numeric = any(isinstance(value, int | float) for value in values)
     return _Column(name, cells, is_numeric, max(map(cell_len, cells)))
 
@@ -72,7 +71,7 @@ def show_on_terminal(
 ) -> None:
     """Print each batch as it comes. Columns that do not fit follow below, unless *optional*."""
     console = Console()
-    heading = [Text(title.translate(_CONTROL_CHARACTERS))] if title else []
+    heading = [Text(printable(title))] if title else []
     left_out: set[str] = set()
 
     def show(batch: Batch) -> None:

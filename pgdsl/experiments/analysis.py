@@ -14,7 +14,7 @@ from pgdsl.experiments.human_effects import join_human_effects
 from pgdsl.experiments.statistics import Values
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
-from pgdsl.support.results import ResultTable
+from pgdsl.support.results import Displayed, Part, ResultTable
 from pgdsl.support.tables import TableSource, read_table
 
 Row = dict[str, Any]
@@ -32,7 +32,7 @@ class Contrast(NamedTuple):
 
 
 @attrs.frozen(repr=False)
-class Analysis:
+class Analysis(Displayed):
     """The tables of an analysis. *notes* say what was measured and which items were dropped."""
 
     means: ResultTable
@@ -53,9 +53,8 @@ class Analysis:
             raise InputError(f"there is no plot called {kind}", f"choose from {', '.join(PLOTS)}.")
         PLOTS[kind](self, path)
 
-    def __repr__(self) -> str:
-        tables = (self.means, self.anova, self.contrasts, self.human)
-        return "\n\n".join([*(repr(table) for table in tables if table), "\n".join(self.notes)])
+    def _parts(self) -> list[Part]:
+        return [self.means, self.anova, self.contrasts, self.human or "", "\n".join(self.notes)]
 
 
 def analyse(

@@ -15,7 +15,7 @@ from pgdsl.experiments.timed_words import TimedWords, read_times, split_by_beam
 from pgdsl.experiments.word_predictors import log_frequencies, subword_surprisals
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
-from pgdsl.support.results import ResultTable
+from pgdsl.support.results import Displayed, Part, ResultTable
 from pgdsl.support.tables import TableSource, read_table
 
 MAX_LAGS = 10
@@ -23,7 +23,7 @@ MAX_FOLDS = 100
 
 
 @attrs.frozen(repr=False, eq=False)
-class ReadingTimeFit:
+class ReadingTimeFit(Displayed):
     """The *gains* of each predictor, and *notes* on what was joined and left out."""
 
     gains: ResultTable
@@ -47,8 +47,8 @@ class ReadingTimeFit:
             axes.set_ylim(len(rows) - 0.5, -0.5)
             axes.set_xlabel("gain in held-out log-likelihood (nats a word, ± 1 standard error)")
 
-    def __repr__(self) -> str:
-        return "\n".join([repr(self.gains), *self.notes])
+    def _parts(self) -> list[Part]:
+        return [self.gains, "\n".join(self.notes)]
 
 
 def fit_reading_times(

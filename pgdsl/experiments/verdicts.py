@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import attrs
 
-from pgdsl.support.results import ResultTable
+from pgdsl.support.results import Displayed, Part, ResultTable
 
 
 class Verdict(NamedTuple):
@@ -20,7 +20,7 @@ class Verdict(NamedTuple):
 
 
 @attrs.frozen(repr=False)
-class Verdicts:
+class Verdicts(Displayed):
     """The outcome of some tests. An undecided item counts as one that did not pass."""
 
     verdicts: Sequence[Verdict]
@@ -56,5 +56,5 @@ class Verdicts:
             suites.setdefault(row["suite"], []).append(row["accuracy"])
         return sum(sum(shares) / len(shares) for shares in suites.values()) / len(suites)
 
-    def __repr__(self) -> str:
-        return "\n".join([repr(self.by_test), *self.notes])
+    def _parts(self) -> list[Part]:
+        return [self.by_test, "\n".join(self.notes)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 MOST_LISTED = 10
+_CONTROL_CHARACTERS = {c: f"\\x{c:02x}" for c in (*range(32), *range(127, 160)) if chr(c) != "\n"}
 
 
 def list_some(things: Sequence[object], separator: str = ", ") -> str:
@@ -10,3 +11,8 @@ def list_some(things: Sequence[object], separator: str = ", ") -> str:
     listed = separator.join(map(str, things[:MOST_LISTED]))
     hidden = len(things) - MOST_LISTED
     return f"{listed} and {hidden:,} more" if hidden > 0 else listed
+
+
+def printable(text: str) -> str:
+    """Return *text* with its control characters spelt out, so that none acts on a terminal."""
+    return text.translate(_CONTROL_CHARACTERS)

@@ -1,19 +1,25 @@
-"""A table of results in memory, which needs no data-frame library until it is converted."""
+"""Results that display themselves, above all a table that needs no data-frame library."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from math import isinf
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import attrs
 
 from pgdsl.support.errors import InputError, suggest_name
+from pgdsl.support.prose import printable
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from pgdsl.support.drawing.base import Drawing
+
 #: Some rows, given as one sequence of values for each column.
 Batch = Sequence[Sequence[Any]]
+#: A piece of what a result shows.
+Part: TypeAlias = "ResultTable | Drawing | str"
 
 _ROWS_SHOWN = 60
 _LARGEST_INTEGER = 2**63 - 1
@@ -127,10 +133,35 @@ class ResultTable:
             return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
         body = "".join(row("td", cells) for cells in self._shown_rows())
-        footer = "".join(f"<pre>{escape(line)}</pre>" for line in self._footer())
-        # These classes keep Jupyter from reading the text between two dollar signs as TeX.
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><table>'
-            f"<caption>{escape(self.caption)}</caption>"
-            f"<thead>{row('th', self.columns)}</thead><tbody>{body}</tbody></table>{footer}</div>"
+        return _without_tex(
+            f"<table><caption>{escape(self.caption)}</caption>"
+            f"<thead>{row('th', self.columns)}</thead><tbody>{body}</tbody></table>"
+            + "".join(map(_as_html, self._footer()))
         )
+
+
+class Displayed(ABC):
+    """A result made of tables, drawings and text, which a prompt and a notebook both show."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def _parts(self) -> Sequence[Part]:
+        """Return what is shown, from top to bottom."""
+
+    def __repr__(self) -> str:
+        return printable("\n\n".join(str(part) for part in self._parts() if part))
+
+    def _repr_html_(self) -> str:
+        return _without_tex("".join(_as_html(part) for part in self._parts() if part))
+
+
+def _as_html(part: Part) -> str:
+    if isinstance(part, str):
+        return f"<pre>{escape(part)}</pre>"
+    return part._repr_html_() if isinstance(part, ResultTable) else part.svg()
+
+
+def _without_tex(html: str) -> str:
+    """Keep Jupyter from reading the text between two dollar signs as TeX."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'

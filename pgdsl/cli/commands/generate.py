@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pgdsl.cli.output import output_option, write_result, write_table
+from pgdsl.cli.output import output_option, write_lines, write_result, write_table
 
 _COLUMNS = ("sentence", "probability")
 
@@ -29,6 +29,15 @@ _COLUMNS = ("sentence", "probability")
 @click.option(
     "--slots", is_flag=True, help="Show the slot table of the best sentence, or of that in --score."
 )
+@click.option(
+    "--trace", is_flag=True, help="Show the steps to the best sentence, or to that in --score."
+)
+@click.option(
+    "--trace-format",
+    type=click.Choice(["text", "full", "jsonl"]),
+    help="The steps of clauses (the default), all steps, or all as JSON Lines.",
+)
+@click.option("--why-not", metavar="SENTENCE", help="Say what rules this sentence out.")
 @output_option
 def command(
     grammar: str,
@@ -41,6 +50,9 @@ def command(
     score: tuple[str, ...],
     arrival: tuple[str, ...],
     slots: bool,
+    trace: bool,
+    trace_format: str | None,
+    why_not: str | None,
     output: Path | None,
 ) -> None:
     """Put the words of a mobile in order.
@@ -50,18 +62,34 @@ def command(
     """
     from pgdsl.cli.messages import show_note
     from pgdsl.cli.options import load_model
+    from pgdsl.runtime.linearizer.traces import trace_sentence
 
     modes = {"--all": everything, "--top": top, "--sample": sample, "--count": count}
-    modes |= {"--slots": slots, "--score": len(score) > slots}
+    trace = trace or bool(trace_format)
+    modes |= {"--slots": slots, "--trace": trace, "--score": len(score) > (slots or trace)}
+    modes |= {"--why-not": why_not is not None}
     if len(chosen := [name for name, value in modes.items() if value]) > 1:
         raise click.UsageError(f"{' and '.join(chosen)} ask for different tables; choose one.")
     if seed is not None and not sample:
         raise click.UsageError("--seed goes with --sample.")
+    if why_not is not None and arrival:
+        raise click.UsageError("--why-not tries every order of arrival; leave out --arrival.")
+    if trace and output and output.suffix.lower() == ".jsonl":
+        trace_format = trace_format or "jsonl"
+    ending = ".jsonl" if trace_format == "jsonl" else ".txt"
+    if (trace or why_not is not None) and output and output.suffix.lower() != ending:
+        raise click.UsageError(f"this is no table, so {output} must end in {ending}.")
 
-    orders = load_model(grammar).orders(mobile, arrival=",".join(arrival) if arrival else None)
+    model = load_model(grammar)
+    if why_not is not None:
+        write_lines([repr(model.why_not(mobile, why_not))], output)
+        return
+    orders = model.orders(mobile, arrival=",".join(arrival) if arrival else None)
     for note in orders.notes:
         show_note(f"note: {note}")
-    if slots:
+    if trace:
+        write_lines(trace_sentence(orders, *score).written(trace_format or "text"), output)
+    elif slots:
         write_result(orders.slots(*score).table(), output)
     elif count:
         write_table(("orders", "exact"), [orders.count()], output)

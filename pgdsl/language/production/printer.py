@@ -29,7 +29,7 @@ def print_production(production: Production) -> str:
         "".join(map(_print_feature, production.features)),
         f"root {print_features(production.root)}\n" if production.root else "",
         *map(_print_frame, production.frames),
-        *(_block(f"extend {e.frame}", map(_print_line, e.lines)) for e in production.extensions),
+        *(_block(f"extend {e.frame}", map(print_frame_line, e.lines)) for e in production.extensions),
         *map(_print_spelling, production.spellings),
         *map(_print_paradigm, production.paradigms),
         "".join(map(print_entry, production.entries)),
@@ -71,10 +71,11 @@ def _print_feature(feature: Feature) -> str:
 def _print_frame(frame: Frame) -> str:
     keyword = "template" if frame.is_template else "frame"
     heading = _spaced(f"{keyword} {frame.name}: {frame.base}", print_features(frame.features))
-    return _block(heading, map(_print_line, frame.lines)) if frame.lines else f"{heading}\n"
+    return _block(heading, map(print_frame_line, frame.lines)) if frame.lines else f"{heading}\n"
 
 
-def _print_line(line: FrameLine) -> str:
+def print_frame_line(line: FrameLine) -> str:
+    """Return one line of a frame."""
     if isinstance(line, Branch):
         return _spaced(line.function + line.quantity, _print_filling(line), _when(line.conditions))
     if isinstance(line, Narrowing):

@@ -1,10 +1,14 @@
 """The steps of a linearizer, and the slots that it has filled, as plain data."""
 
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 import attrs
 
-from pgdsl.support.results import ResultTable
+from pgdsl.support.results import Displayed, Part, ResultTable
+
+if TYPE_CHECKING:
+    from pgdsl.support.drawing.base import Drawing
 
 
 class Action(StrEnum):
@@ -92,8 +96,8 @@ class SlotRow:
     cells: tuple[SlotCell, ...]
 
 
-@attrs.frozen
-class SlotGrid:
+@attrs.frozen(repr=False)
+class SlotGrid(Displayed):
     """The topologies of a sentence, one row a verb, with each clause below its governor."""
 
     slots: tuple[str, ...]
@@ -105,3 +109,12 @@ class SlotGrid:
         for number, slot in enumerate(self.slots):
             columns[str(slot)] = [str(row.cells[number]) for row in self.rows]
         return ResultTable(columns)
+
+    def draw(self) -> "Drawing":
+        """Return the table as a picture, in which a shared slot is one box."""
+        from pgdsl.runtime.linearizer.pictures import draw_slots
+
+        return draw_slots(self)
+
+    def _parts(self) -> list[Part]:
+        return [self.draw()]

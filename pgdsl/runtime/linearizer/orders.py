@@ -17,12 +17,14 @@ from pgdsl.runtime.linearizer.listing import Ranked, SpeltForest, best_first, dr
 from pgdsl.runtime.linearizer.machine import Machine, NodeSlot
 from pgdsl.runtime.linearizer.matching import Derivation, match_sentence
 from pgdsl.support.errors import InputError
+from pgdsl.support.results import Displayed, Part, ResultTable
 
 #: The most sentences that `Orders.all` and `Orders.top` give.
 MOST_LISTED = 500_000
 #: With no more than this, ranking and counting go through the whole list.
 QUICKLY_LISTED = 20_000
 _NARROWEST_SEARCH = 8
+_SHOWN = 10
 _DRAWS_AT_ONCE = 1000
 _UNSEEDED = Random()
 
@@ -39,7 +41,7 @@ class Count(NamedTuple):
     is_exact: bool
 
 
-class Orders:
+class Orders(Displayed):
     """All that a grammar can make of a mobile, under one *arrival* order if that is given.
 
     Probabilities are conditioned on unification and linearization succeeding.
@@ -49,6 +51,7 @@ class Orders:
         self, analyser: Analyser, mobile: Mobile, arrival: Sequence[str] | None = None
     ) -> None:
         self.mobile = mobile
+        self.arrival = arrival
         self._compiled = analyser.compiled
         self._shaped, self._lexemes = analyser.analyse(mobile, arrival)
         spell = self.spell
@@ -177,6 +180,17 @@ class Orders:
     ) -> Machine:
         """Return the linearizers of *derivation*, before any constituent has arrived."""
         return Machine(self._compiled, self.mobile, derivation.decisions, self.spell, barred)
+
+    def table(self, top: int = _SHOWN) -> ResultTable:
+        """Return the *top* likeliest sentences, with a note if there are more."""
+        rows, count = self.top(top + 1), self.count()
+        total = f"{'' if count.is_exact else 'up to '}{_spell_count(count.orders)}"
+        notes = [f"the likeliest {top} of {total} orders"] * (len(rows) > top) + self.notes
+        columns = ResultTable.from_rows(Realisation._fields, rows[:top]).columns
+        return ResultTable(columns, notes=tuple(notes))
+
+    def _parts(self) -> list[Part]:
+        return [self.table()]
 
 
 def _realisations(ranked: Ranked) -> list[Realisation]:

@@ -9,12 +9,13 @@ from pgdsl.runtime.linearizer.events import Action, Cursor, Event, SlotGrid
 from pgdsl.runtime.linearizer.machine import Machine, NodeSlot
 from pgdsl.runtime.linearizer.orders import Orders
 from pgdsl.support.errors import InputError
+from pgdsl.support.results import Displayed, Part
 
 #: How many of a grown mobile's best sentences are tried for choices that fit what was said.
 _CONTINUATIONS_TRIED = 200
 
 
-class Speaker:
+class Speaker(Displayed):
     """Speaks a mobile, whose constituents are all announced and then arrive in any order.
 
     Its forms and choices are those of the likeliest derivation, of the sentence *like* if given.
@@ -112,6 +113,10 @@ class Speaker:
                 self._restart()
                 return self._machine.addresses.path(Constituent(new))
         raise self._too_late(orders, Constituent(new))
+
+    def _parts(self) -> list[Part]:
+        waiting = f"waiting for {' or '.join(self.awaited)}" if self.awaited else "finished"
+        return [self.slots().draw(), f'"{" ".join(self.words)}", {waiting}']
 
     def _continues(self, machine: Machine) -> bool:
         """Say whether *machine* says what has been said, and can then finish."""

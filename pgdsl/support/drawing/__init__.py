@@ -1,0 +1,1 @@
+"""Trees, grids and state diagrams, laid out as text, SVG and DOT. They know no grammar."""
