@@ -13,6 +13,8 @@ from .fitting.order.fit import fit_order as fit_order
 from .fitting.weights.estimation import WeightFit as WeightFit
 from .grammar.diagnostics import GrammarError as GrammarError
 from .grammar.mobiles import Mobile as Mobile
+from .grammar.trees import Awaited as Awaited
+from .grammar.trees import Parse as Parse
 from .grammar.trees import Tree as Tree
 from .language.formatting import format_text as format_text
 from .language.printer import print_grammar as print_grammar

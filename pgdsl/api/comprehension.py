@@ -1,6 +1,7 @@
 """The part of a model that reads: surprisal and the other measures, for text and for stimuli."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import attrs
@@ -9,11 +10,13 @@ from pgdsl.api.base import ModelBase
 from pgdsl.experiments.options import RunOptions
 from pgdsl.experiments.sources import Source, file_source, text_source
 from pgdsl.experiments.stimuli import Layout, stimuli_from_regions
+from pgdsl.grammar.trees import Parse
 from pgdsl.support.errors import InputError, suggest_name
 from pgdsl.support.files import StrPath
 from pgdsl.support.results import ResultTable
 
 if TYPE_CHECKING:
+    from pgdsl.runtime.text.tokeniser import Tokeniser
     from pgdsl.support.tables import TableSource
 
 
@@ -52,7 +55,10 @@ class StimulusArguments(RunArguments, total=False):
 
 
 class Comprehension(ModelBase):
-    """Each method returns the rows of ``pgdsl run``, with its messages in ``notes``."""
+    """A table has the rows of ``pgdsl run``, with its messages in ``notes``.
+
+    A *sentence* is a string as a reader sees it, or a list of the grammar's own tokens.
+    """
 
     def surprisal(self, text: str | Iterable[str], **options: Unpack[RunArguments]) -> ResultTable:
         """Return the surprisal of each word of *text*: a string, or a list of them."""
@@ -80,6 +86,42 @@ class Comprehension(ModelBase):
         rest: dict[str, Any] = dict(options)
         layout = Layout(**{key: rest.pop(key) for key in attrs.fields_dict(Layout) if key in rest})
         return self._run(read_stimuli(table, layout), rest)
+
+    def parses(
+        self, sentence: str | Sequence[str], top: int = 1, *, annotated: bool = False
+    ) -> list[Parse]:
+        """Return the *top* best trees of *sentence*, the best first; none if it is rejected.
+
+        With *annotated*, labels keep their annotation and intermediate nodes stay.
+        """
+        return self.engine.analyses.parses(self._tokens(sentence), top, annotated=annotated)
+
+    def partial_parses(
+        self, beginning: str | Sequence[str], top: int = 1, *, annotated: bool = False
+    ) -> list[Parse]:
+        """Return the *top* best analyses of the *beginning* of a sentence, as `parses` does."""
+        tokens = self._tokens(beginning)
+        return self.engine.analyses.partial_parses(tokens, top, annotated=annotated)
+
+    def count_parses(self, sentence: str | Sequence[str]) -> int | float:
+        """Return the exact number of trees of *sentence*, which a cycle makes ``math.inf``."""
+        return self.engine.analyses.count(self._tokens(sentence))
+
+    def _tokens(self, sentence: str | Sequence[str]) -> list[str]:
+        if not isinstance(sentence, str):
+            tokens = list(sentence)
+            if any(not isinstance(token, str) or " " in token for token in tokens):
+                raise InputError("give one sentence: a string, or a list of its tokens")
+            return tokens
+        words = sentence.split()
+        readings = self._tokeniser.read_sentence(words) if words else []
+        return [token for word in readings for token in word.tokens]
+
+    @cached_property
+    def _tokeniser(self) -> "Tokeniser":
+        from pgdsl.experiments.pipeline import make_tokeniser
+
+        return make_tokeniser(self.engine, RunOptions())
 
     def _run(self, source: Source, arguments: dict[str, Any]) -> ResultTable:
         from pgdsl.experiments.pipeline import surprisal_table

@@ -6,13 +6,18 @@ from typing import TypeVar
 
 import attrs
 
-from pgdsl.runtime.earley.scores import MAX_BEAM_WIDTH, Measure, Ranking, check_measures_for_beam
+from pgdsl.runtime.earley.scores import (
+    MAX_BEAM_WIDTH,
+    MAX_TOP,
+    Measure,
+    Ranking,
+    check_measures_for_beam,
+)
 from pgdsl.support.errors import InputError, suggest_name
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
 EXACT = "exact"
-MAX_TOP = 10_000
 
 
 class Level(StrEnum):

@@ -1,9 +1,18 @@
-"""The one tree type of treebanks and parses."""
+"""The one tree type of treebanks and parses. Nothing here recurses: a parse can be very deep."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 
+if TYPE_CHECKING:
+    from pgdsl.support.drawing.base import Drawing
 
-@attrs.frozen
+#: A tree in reading order: a word, a node's kind and label where it opens, or None where it closes.
+_Piece = str | tuple[type["Tree"], str] | None
+
+
+@attrs.frozen(eq=False, repr=False, getstate_setstate=False)
 class Tree:
     """A labelled node. A child that is a ``str`` is a word; no children is an empty element."""
 
@@ -13,17 +22,66 @@ class Tree:
     def __str__(self) -> str:
         return print_brackets(self)
 
+    def __repr__(self) -> str:
+        return f"<Tree {self}>"
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Tree) and _flatten(self) == _flatten(other))
+
+    def __hash__(self) -> int:
+        return hash(tuple(_flatten(self)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unflatten, (_flatten(self),)
+
     def words(self) -> list[str]:
         """Return the words under this node, from left to right."""
-        words = []
-        pending: list[Tree | str] = [self]
-        while pending:
-            node = pending.pop()
-            if isinstance(node, str):
-                words.append(node)
-            else:
-                pending.extend(reversed(node.children))
-        return words
+        return [piece for piece in _flatten(self) if isinstance(piece, str)]
+
+    def draw(self) -> "Drawing":
+        """Return the tree as a picture, which gives text, SVG and DOT."""
+        from pgdsl.grammar.pictures import draw_tree
+
+        return draw_tree(self)
+
+    def _repr_svg_(self) -> str:
+        return self.draw().svg()
+
+
+class Awaited(Tree):
+    """A node of a partial analysis whose words are still to come, printed as ``(VP …)``.
+
+    An awaited word has itself in quotes as its label, and the rest of a binarised phrase has none.
+    """
+
+    __slots__ = ()
+
+
+class Parse(NamedTuple):
+    """A tree with the logarithm, to base 2, of its probability.
+
+    *share* is its probability given the words: 1 if they have no other analysis.
+    """
+
+    tree: Tree
+    log_probability: float
+    share: float
+
+    @property
+    def probability(self) -> float:
+        """The probability of the tree and its words. Past a hundred words it can round to 0."""
+        return float(2**self.log_probability)
+
+
+def revises(earlier: Tree, later: Tree) -> bool:
+    """Return whether *later* puts any word of the partial analysis *earlier* in another place.
+
+    What *earlier* only awaits after its last word may change freely.
+    """
+    settled = _flatten(earlier)
+    while settled and not isinstance(settled[-1], str):
+        settled.pop()
+    return _flatten(later)[: len(settled)] != settled
 
 
 _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", " ": "_"})
@@ -31,16 +89,45 @@ _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", " ": "_"})
 
 def print_brackets(tree: Tree) -> str:
     """Return *tree* on one line of Penn brackets, with ``(`` as ``-LRB-`` and a space as ``_``."""
-    pieces = []
-    # A stack and no recursion: a parse of a long sentence can be very deep. None closes a bracket.
+    texts, closing = [], ")"
+    for piece in _flatten(tree):
+        if piece is None:
+            texts.append(closing)
+            closing = ")"
+        elif isinstance(piece, str):
+            texts.append(f" {piece.translate(_ESCAPES)}")
+        else:
+            kind, label = piece
+            if kind is Awaited:
+                closing = " …)" if label else " …"
+            if label or kind is not Awaited:
+                texts.append(f" ({label.translate(_ESCAPES)}")
+    return "".join(texts)[1:]
+
+
+def _flatten(tree: Tree) -> list[_Piece]:
+    pieces: list[_Piece] = []
     pending: list[Tree | str | None] = [tree]
     while pending:
         node = pending.pop()
-        if node is None:
-            pieces.append(")")
-        elif isinstance(node, str):
-            pieces.append(f" {node.translate(_ESCAPES)}")
+        if isinstance(node, Tree):
+            pieces.append((type(node), node.label))
+            pending.append(None)
+            pending += node.children[::-1]
         else:
-            pieces.append(f" ({node.label.translate(_ESCAPES)}")
-            pending.extend((None, *reversed(node.children)))
-    return "".join(pieces)[1:]
+            pieces.append(node)
+    return pieces
+
+
+def _unflatten(pieces: Sequence[_Piece]) -> Tree | str:
+    built: list[Tree | str] = []
+    opened = []
+    for piece in pieces:
+        if piece is None:
+            kind, label, first = opened.pop()
+            built[first:] = [kind(label, tuple(built[first:]))]
+        elif isinstance(piece, str):
+            built.append(piece)
+        else:
+            opened.append((*piece, len(built)))
+    return built[0]

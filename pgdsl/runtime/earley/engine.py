@@ -25,6 +25,7 @@ from pgdsl.runtime.earley.scores import (
 from pgdsl.runtime.earley.terminals import Lexicon, Terminals
 
 if TYPE_CHECKING:
+    from pgdsl.runtime.earley.analyses import Analyses
     from pgdsl.runtime.earley.beams import Beams
     from pgdsl.runtime.earley.entropy import DerivationEntropy
 
@@ -34,6 +35,15 @@ _ROUNDING_BITS = 1e-14
 _NEXT_WORD_MEASURES = frozenset({Measure.NEXT_WORD_ENTROPY, Measure.NEXT_WORDS})
 _SURPRISAL_PARTS = frozenset({Measure.SYNTACTIC_SURPRISAL, Measure.LEXICAL_SURPRISAL})
 _ENTROPY_MEASURES = frozenset({Measure.ENTROPY, Measure.ENTROPY_REDUCTION})
+_TREE_MEASURES = frozenset(
+    {
+        Measure.PARTIAL_ANALYSIS,
+        Measure.REANALYSIS,
+        Measure.BEST_TREE,
+        Measure.BEST_TREES,
+        Measure.PARSE_COUNT,
+    }
+)
 
 Measures = dict[Measure, Any]
 
@@ -78,11 +88,13 @@ class Engine:
             self._add_entropies(terminals, found)
 
         results = []
-        for sentence, surprisal, values in zip(
-            terminals, surprisals(weights, terminals), found, strict=True
+        for tokens, sentence, surprisal, values in zip(
+            sentences, terminals, surprisals(weights, terminals), found, strict=True
         ):
             if asked & _SURPRISAL_PARTS:
                 values.update(_split_surprisal(surprisal, values[Measure.SYNTACTIC_SURPRISAL]))
+            if asked & _TREE_MEASURES:
+                values.update(self.analyses.measure(tokens, surprisal, asked, top))
             if Measure.LOG_PREFIX_PROBABILITY in asked:
                 values[Measure.LOG_PREFIX_PROBABILITY] = 0 - np.cumsum(surprisal)
             failure = None if surprisal[-1] < math.inf else self.explain(sentence, surprisal, beam)
@@ -98,6 +110,13 @@ class Engine:
         from pgdsl.compiler.pipeline import compile_for_tags
 
         return Engine(compile_for_tags(self.compiled))
+
+    @cached_property
+    def analyses(self) -> "Analyses":
+        """What finds trees, and counts them."""
+        from pgdsl.runtime.earley.analyses import Analyses
+
+        return Analyses(self.compiled, self.lexicon, self.reader)
 
     @cached_property
     def beams(self) -> "Beams":

@@ -3,6 +3,7 @@
 import copy
 import math
 
+from pgdsl.grammar.trees import Parse
 from pgdsl.runtime.earley.engine import Engine, surprisals
 from pgdsl.runtime.earley.next_words import Outcomes
 from pgdsl.runtime.earley.terminals import Terminals
@@ -45,6 +46,18 @@ class Parser:
     def next_word_entropy(self) -> float:
         """Return the entropy of what comes next."""
         return self._look_ahead(0)[0]
+
+    def partial_parses(self, top: int = 1, *, annotated: bool = False) -> list[Parse]:
+        """Return the *top* best analyses of the tokens so far, with what each still awaits."""
+        return self._engine.analyses.partial_parses(self.tokens, top, annotated=annotated)
+
+    def parses(self, top: int = 1, *, annotated: bool = False) -> list[Parse]:
+        """Return the *top* best trees of a sentence that ends here."""
+        return self._engine.analyses.parses(self.tokens, top, annotated=annotated)
+
+    def count_parses(self) -> int | float:
+        """Return the number of trees of a sentence that ends here; Inf through a cycle."""
+        return self._engine.analyses.count(self.tokens)
 
     def fork(self) -> "Parser":
         """Return an independent parser at the same point, without parsing the prefix again."""

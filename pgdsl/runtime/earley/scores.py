@@ -9,6 +9,8 @@ import attrs
 from pgdsl.support.errors import InputError
 
 MAX_BEAM_WIDTH = 10**9
+#: The longest ranked list of words or trees.
+MAX_TOP = 10_000
 
 
 class Measure(StrEnum):
@@ -27,7 +29,7 @@ class Measure(StrEnum):
     ENTROPY_REDUCTION = "entropy_reduction"
     #: The best partial analysis once the token is read, as a tree.
     PARTIAL_ANALYSIS = "partial_analysis"
-    #: Whether that analysis fails to extend the one before it.
+    #: Whether that analysis puts any earlier token in another place.
     REANALYSIS = "reanalysis"
     #: These three describe the whole sentence, so every position holds the same value.
     BEST_TREE = "best_tree"

@@ -1,0 +1,155 @@
+"""Trees for sentences of a grammar's own tokens: the best ones, the partial ones, their number."""
+
+import math
+import threading
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from pgdsl.compiler.compiled import CompiledGrammar
+from pgdsl.grammar.settings import Settings
+from pgdsl.grammar.trees import Parse, Tree, revises
+from pgdsl.runtime.earley.arithmetic import Best
+from pgdsl.runtime.earley.chart import Chart
+from pgdsl.runtime.earley.derivations import Derivation, best_derivations, count_derivations
+from pgdsl.runtime.earley.forest import Forest, Node, Prefix, Span
+from pgdsl.runtime.earley.forest_kernel import ALL_EDGES
+from pgdsl.runtime.earley.reader import Reader
+from pgdsl.runtime.earley.rule_index import RuleIndex
+from pgdsl.runtime.earley.scores import MAX_TOP, Measure
+from pgdsl.runtime.earley.terminals import Lexicon, Terminals
+from pgdsl.runtime.earley.tree_display import TreeDisplay
+from pgdsl.support.errors import InputError
+
+
+class Analyses:
+    """Reads trees off a chart of best weights. Several threads may use one of these at once.
+
+    Lists of trees have the best first, and are empty for words that the grammar rejects.
+    """
+
+    def __init__(self, compiled: CompiledGrammar, lexicon: Lexicon, reader: Reader) -> None:
+        self._lexicon, self._reader = lexicon, reader
+        self._index = RuleIndex(compiled.weightings)
+        self._tables = compiled.weightings.best_tables()
+        self._display = TreeDisplay(compiled.rules, compiled.settings)
+        self._charts = threading.local()
+
+    def derivations(self, tokens: Sequence[str], top: int = 1) -> list[Derivation]:
+        """Return the *top* best derivations of a sentence, in the rule table's numbers."""
+        terminals = self._lexicon.look_up(tokens)
+        forest = self._forest_of_all(terminals.numbers, _checked(top))
+        return list(islice(best_derivations(forest, self._root(tokens)), top)) if forest else []
+
+    def parses(
+        self, tokens: Sequence[str], top: int = 1, *, annotated: bool = False
+    ) -> list[Parse]:
+        """Return the *top* best trees of a sentence; if *annotated*, with all labels and nodes."""
+        terminals = self._lexicon.look_up(tokens)
+        return self._parses(tokens, terminals, self._root(tokens), top, annotated)
+
+    def partial_parses(
+        self, tokens: Sequence[str], top: int = 1, *, annotated: bool = False
+    ) -> list[Parse]:
+        """Return the *top* best analyses of the beginning of a sentence."""
+        if not tokens:
+            raise InputError("a partial analysis needs at least one word")
+        numbers, spelling_costs = self._lexicon.look_up(tokens)
+        prefix = Terminals(numbers[:-1], spelling_costs)
+        return self._parses(tokens, prefix, Prefix(len(tokens)), top, annotated)
+
+    def count(self, tokens: Sequence[str]) -> int | float:
+        """Return the number of derivations of a sentence, which a cycle makes ``math.inf``."""
+        forest = self._forest_of_all(self._lexicon.look_up(tokens).numbers, ALL_EDGES)
+        return count_derivations(forest, self._root(tokens)) if forest else 0
+
+    def measure(
+        self,
+        tokens: Sequence[str],
+        surprisal: Sequence[float],
+        asked: Collection[Measure],
+        top: int,
+    ) -> dict[Measure, list[Any]]:
+        """Return the *asked* measures about trees, for a sentence with this *surprisal*."""
+        terminals, root = self._lexicon.look_up(tokens), self._root(tokens)
+        top = top if Measure.BEST_TREES in asked else 1
+        forest = self._forest(terminals.numbers, top)
+        found: dict[Measure, Any] = dict.fromkeys((Measure.BEST_TREE, Measure.BEST_TREES))
+        if Measure.PARSE_COUNT in asked:
+            found[Measure.PARSE_COUNT] = None if forest.is_cut_short else self.count(tokens)
+        if forest.is_whole:
+            derivations = list(islice(best_derivations(forest, root), top))
+            trees = [self._display.tree(derivation, tokens) for derivation in derivations]
+            found[Measure.BEST_TREE] = trees[0]
+            if Measure.BEST_TREES in asked:
+                total = sum(terminals.spelling_costs.values()) - math.fsum(surprisal)
+                shares = (_share(derivation.log_probability(), total) for derivation in derivations)
+                found[Measure.BEST_TREES] = tuple(zip(trees, shares, strict=True))
+        values = {measure: [value] * len(surprisal) for measure, value in found.items()}
+        if Measure.PARTIAL_ANALYSIS in asked or Measure.REANALYSIS in asked:
+            values |= self._word_by_word(forest, tokens, found[Measure.BEST_TREE])
+        return values
+
+    def _word_by_word(
+        self, forest: Forest, tokens: Sequence[str], best_tree: Tree | None
+    ) -> dict[Measure, list[Any]]:
+        trees = [
+            self._display.tree(next(best_derivations(forest, Prefix(length))), tokens)
+            for length in range(1, min(forest.possible_count, len(tokens)) + 1)
+        ]
+        trees += [best_tree] if best_tree else []
+        changes = [False] * len(trees[:1]) + [revises(*pair) for pair in pairwise(trees)]
+        unreached = [None] * (len(tokens) + 1 - len(trees))
+        return {
+            Measure.PARTIAL_ANALYSIS: [*trees, *unreached],
+            Measure.REANALYSIS: [*changes, *unreached],
+        }
+
+    def _parses(
+        self, tokens: Sequence[str], terminals: Terminals, root: Node, top: int, annotated: bool
+    ) -> list[Parse]:
+        forest = self._forest_of_all(terminals.numbers, _checked(top))
+        if forest is None:
+            return []
+        display = self._annotated_display if annotated else self._display
+        total = float(self._reader.read_one(terminals.numbers)[1].real.sum()) / math.log(2)
+        spelling = sum(terminals.spelling_costs.values())
+        parses = []
+        for derivation in islice(best_derivations(forest, root), top):
+            own = derivation.log_probability()
+            parses.append(
+                Parse(display.tree(derivation, tokens), own - spelling, _share(own, total))
+            )
+        return parses
+
+    def _root(self, tokens: Sequence[str]) -> Span:
+        return Span((self._index.table.start,), 0, len(tokens))
+
+    def _forest(self, terminals: Sequence[int], most: int) -> Forest:
+        if not hasattr(self._charts, "chart"):
+            self._charts.chart = Chart(Best(), self._tables, keeps_rows=True)
+        return Forest(self._index, self._charts.chart, terminals, most)
+
+    def _forest_of_all(self, terminals: Sequence[int], most: int) -> Forest | None:
+        """Return the forest if all *terminals* are possible."""
+        forest = self._forest(terminals, most)
+        if forest.is_cut_short:
+            raise InputError("the sentence is too long to find its trees with this grammar")
+        return forest if forest.is_whole else None
+
+    @cached_property
+    def _annotated_display(self) -> TreeDisplay:
+        return TreeDisplay(self._index.table, Settings())
+
+
+def _checked(top: int) -> int:
+    if not (isinstance(top, int | np.integer) and 1 <= top <= MAX_TOP):
+        raise InputError(f"top must be from 1 to {MAX_TOP:,}, not {top!r}")
+    return int(top)
+
+
+def _share(log_probability: float, log_total: float) -> float:
+    return min(1.0, math.exp2(log_probability - log_total))

@@ -1,0 +1,130 @@
+"""The best derivations in a forest, and their number. Nothing here recurses."""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from pgdsl.runtime.earley.forest import Edge, Forest, Node, Step
+from pgdsl.runtime.earley.forest_kernel import TIE
+from pgdsl.runtime.earley.rule_index import RuleIndex
+
+Value = TypeVar("Value")
+
+
+class Derivation(NamedTuple):
+    """The *steps* of a leftmost derivation. That of a prefix stops after its last word."""
+
+    index: RuleIndex
+    steps: list[Step]
+
+    def fold(
+        self,
+        on_rule: Callable[[int, list[Value]], Value],
+        on_entry: Callable[[int, int], Value],
+        on_awaited: Callable[[int], Value] | None = None,
+    ) -> Value:
+        """Return the root's value, given how to make that of each node.
+
+        The functions get a rule and its children's values; a lexical entry and its word's position;
+        and a category that a prefix leaves open. All numbers are the rule table's.
+        """
+        values: list[Value] = []
+        # Each unfinished rule with its children, and where their values begin.
+        opened: list[tuple[int, tuple[int, ...], int]] = []
+        position = 0
+        for step in self.steps:
+            if step >= 0:
+                opened.append((step, self.index.body(step), len(values)))
+            else:
+                values.append(on_entry(~step, position))
+                position += 1
+            while opened and len(values) - opened[-1][2] == len(opened[-1][1]):
+                rule, _, first = opened.pop()
+                values[first:] = [on_rule(rule, values[first:])]
+        for rule, children, first in reversed(opened):
+            assert on_awaited, "a prefix needs on_awaited"
+            values += map(on_awaited, children[len(values) - first :])
+            values[first:] = [on_rule(rule, values[first:])]
+        return values[0]
+
+    def log_probability(self) -> float:
+        """Return the logarithm, to base 2, of the product of the steps' probabilities."""
+        index = self.index
+        rules, entries = index.table.weights, index.table.entry_weights
+        return self.fold(
+            lambda rule, children: math.log2(rules[rule]) + sum(children),
+            lambda entry, _: math.log2(entries[entry]),
+            lambda category: float(index.awaiting[category]) / math.log(2),
+        )
+
+
+def best_derivations(forest: Forest, root: Node) -> Iterator[Derivation]:
+    """Yield the derivations of *root*, the best first; through a cycle there is no last one.
+
+    A derivation takes the best edge everywhere, but for some *ranks*. Each one after the first
+    departs from an earlier one at a single node, at or after that one's last departure (Lawler
+    1972). Ties go by the choices made, in the order that they are made.
+    """
+    queue: list[tuple[int, list[int], list[int], float]] = [(0, [], [], 0.0)]
+    while queue:
+        _, _, ranks, loss = heapq.heappop(queue)
+        steps, offers = _follow(forest, root, ranks)
+        yield Derivation(forest.index, steps)
+
+        departure = max(len(ranks) - 1, 0)
+        ranks += [0] * (len(offers) - len(ranks))
+        choices = [edges[rank].choice for edges, rank in zip(offers, ranks, strict=True)]
+        for at in range(departure, len(offers)):
+            edges, rank = offers[at], ranks[at] + 1
+            if rank < len(edges):
+                worse = loss + edges[rank].loss - edges[rank - 1].loss
+                made = [*choices[:at], edges[rank].choice]
+                heapq.heappush(queue, (round(worse / TIE), made, [*ranks[:at], rank], worse))
+
+
+def _follow(forest: Forest, root: Node, ranks: list[int]) -> tuple[list[Step], list[list[Edge]]]:
+    """Return the steps of a derivation, and the edges on offer at each of its nodes."""
+    steps: list[Step] = []
+    offers: list[list[Edge]] = []
+    pending: list[Node | Step] = [root]
+    given = iter(ranks)
+    while pending:
+        part = pending.pop()
+        if isinstance(part, int):
+            steps.append(part)
+        else:
+            edges = forest.edges(part)
+            offers.append(edges)
+            pending += edges[next(given, 0)].parts[::-1]
+    return steps, offers
+
+
+def count_derivations(forest: Forest, root: Node) -> int | float:
+    """Return the number of derivations of *root* in a forest that offers all its edges.
+
+    Every node below *root* is in some derivation, so any cycle makes the number infinite.
+    """
+    counts: dict[Node | Step, int] = {}
+    path: dict[Node, list[Edge]] = {}
+    pending = [root]
+    while pending:
+        node = pending[-1]
+        if node in counts:
+            pending.pop()
+        elif node in path:
+            counts[node] = sum(
+                math.prod([counts.get(part, 1) for part in edge.parts]) for edge in path.pop(node)
+            )
+        else:
+            path[node] = edges = forest.find_edges(node)
+            below = [
+                part
+                for edge in edges
+                for part in edge.parts
+                if not isinstance(part, int) and part not in counts
+            ]
+            if not path.keys().isdisjoint(below):
+                return math.inf
+            pending += below
+    return counts[root]

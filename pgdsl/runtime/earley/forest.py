@@ -1,0 +1,204 @@
+"""All derivations of a sentence and of its prefixes, read back lazily from a chart of best weights.
+
+The chart keeps no pointers. The ways to derive a node are found when they are asked for, from the
+user's own rules and the weights of spans, so no compiler pass has to be undone.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pgdsl.compiler.arrays import Floats, Integers
+from pgdsl.runtime.earley.chart import Chart
+from pgdsl.runtime.earley.forest_kernel import (
+    NO_ROW,
+    Spans,
+    rank,
+    rank_origins,
+    rank_places,
+    rank_rules,
+    rank_splits,
+)
+from pgdsl.runtime.earley.rule_index import RuleIndex
+
+
+class Span(NamedTuple):
+    """One category, or several in a row, over the words from *start* up to *end*."""
+
+    categories: tuple[int, ...]
+    start: int
+    end: int
+
+
+class Prefix(NamedTuple):
+    """A derivation up to and including the step that gives the last of *length* words."""
+
+    length: int
+
+
+class Context(NamedTuple):
+    """A derivation up to the point at which *category*, with a word at *start*, is next."""
+
+    category: int
+    start: int
+
+
+class Place(NamedTuple):
+    """The same, where that category is the child of *rule* that follows *passed* others."""
+
+    rule: int
+    passed: int
+    start: int
+
+
+Node = Span | Prefix | Context | Place
+#: A rule's number, or the bitwise complement of a lexical entry's.
+Step = int
+
+
+class Edge(NamedTuple):
+    """One way to derive a node. The steps of its *parts*, in order, are a leftmost derivation's.
+
+    *loss* is how far the best derivation this way is below the node's best, in nats. Of edges that
+    tie, that with the least *choice* comes first.
+    """
+
+    loss: float
+    choice: int
+    parts: tuple[Node | Step, ...]
+
+
+class Forest:
+    """The derivations of *terminals*; valid until *chart* reads others.
+
+    Each node offers only its *most* best edges.
+    """
+
+    def __init__(self, index: RuleIndex, chart: Chart, terminals: Sequence[int], most: int) -> None:
+        weights = chart.log_weights(chart.read([terminals]).weights)
+        #: How many of the terminals were read before any was impossible.
+        self.possible_count = count = int(np.isfinite(weights).sum())
+        self.is_whole = count == len(terminals)
+        #: Whether the chart ran into its limits first.
+        self.is_cut_short = not self.is_whole and math.isnan(weights[count])
+        self.index, self._chart, self._terminals, self._most = index, chart, terminals, most
+        self._weights = weights[:count].tolist()
+        self._edges: dict[Node, list[Edge]] = {}
+
+    def edges(self, node: Node) -> list[Edge]:
+        """Return the ways to derive *node*, the best first."""
+        if (edges := self._edges.get(node)) is None:
+            edges = self._edges[node] = self.find_edges(node)
+        return edges
+
+    def find_edges(self, node: Node) -> list[Edge]:
+        """Return the same without remembering it."""
+        if isinstance(node, Span):
+            return self._rules(node) if len(node.categories) == 1 else self._splits(node)
+        if isinstance(node, Context):
+            return self._places(node)
+        return self._origins(node) if isinstance(node, Place) else self._last_words(node)
+
+    def _rules(self, span: Span) -> list[Edge]:
+        (head,), start, end = span
+        index = self.index
+        entry = self._entries[start].get(head) if end == start + 1 else None
+        first_rule = index.rule_starts[head]
+        if entry is not None and first_rule == index.rule_starts[head + 1]:
+            return [Edge(0.0, 0, (~entry,))]
+        as_word = -math.inf
+        if entry is not None:
+            as_word = index.weights.entries[entry] - self._weights[start]
+        edges = []
+        for choice, loss in _pairs(
+            rank_rules(self._spans, index.rules, head, start, end, as_word, self._most)
+        ):
+            if entry is not None and choice == 0:
+                edges.append(Edge(loss, choice, (~entry,)))
+            else:
+                rule = first_rule + choice - 1
+                edges.append(Edge(loss, choice, (rule, *_over(index.body(rule), start, end))))
+        return edges
+
+    def _splits(self, span: Span) -> list[Edge]:
+        children, start, end = span
+        first, rest = children[:1], children[1:]
+        ranked = rank_splits(self._spans, np.array(children), start, end, self._most)
+        return [
+            Edge(loss, taken, (Span(first, start, start + taken), Span(rest, start + taken, end)))
+            for taken, loss in _pairs(ranked)
+        ]
+
+    def _last_words(self, prefix: Prefix) -> list[Edge]:
+        start = prefix.length - 1
+        categories, entries = zip(*self._entries[start].items(), strict=True)
+        scores = self._predicted[categories, start] + self.index.weights.entries[list(entries)]
+        return [
+            Edge(loss, choice, (Context(categories[choice], start), ~entries[choice]))
+            for choice, loss in _pairs(rank(scores, self._most))
+        ]
+
+    def _places(self, context: Context) -> list[Edge]:
+        index, (category, start) = self.index, context
+        as_root = 0.0 if context == (index.table.start, 0) else -math.inf
+        ranked = rank_places(
+            self._spans, index.places, self._predicted, category, start, as_root, self._most
+        )
+        return [
+            Edge(loss, choice, (Place(*index.place(category, choice), start),) if choice else ())
+            for choice, loss in _pairs(ranked)
+        ]
+
+    def _origins(self, place: Place) -> list[Edge]:
+        rule, passed, end = place
+        head, children = int(self.index.table.heads[rule]), self.index.body(rule)[:passed]
+        if not children:
+            return [Edge(0.0, 0, (Context(head, end), rule))]
+        ranked = rank_origins(
+            self._spans, np.array(children), self._predicted[head], end, self._most
+        )
+        return [
+            Edge(loss, origin, (Context(head, origin), rule, Span(children, origin, end)))
+            for origin, loss in _pairs(ranked)
+        ]
+
+    @cached_property
+    def _entries(self) -> list[dict[int, int]]:
+        """For each word, the lexical entry of each of its categories."""
+        table, found = self.index.table, []
+        for terminal in self._terminals[: len(self._weights)]:
+            first, stop = table.entry_starts[terminal : terminal + 2] if terminal >= 0 else (0, 0)
+            categories = table.entry_categories[first:stop].tolist()
+            found.append(dict(zip(categories, range(first, stop), strict=True)))
+        return found
+
+    @cached_property
+    def _spans(self) -> Spans:
+        chart, column_count = self._chart, len(self._weights)
+        rows = np.full((self.index.table.category_count, column_count), NO_ROW)
+        values, size = [np.empty(0)], 0
+        for end in range(1, column_count):
+            categories, inner = chart.inner(end)
+            rows[chart.tables.categories[categories], end] = range(size, size + inner.size, end)
+            values.append(inner.ravel())
+            size += inner.size
+        return Spans(rows, chart.log_weights(np.concatenate(values)), self.index.weights.empty)
+
+    @cached_property
+    def _predicted(self) -> Floats:
+        chart, column_count = self._chart, len(self._weights)
+        # The last row takes the categories that only pad the chart's.
+        predicted = np.full((self.index.table.category_count + 1, column_count), -np.inf)
+        predicted[chart.tables.categories] = chart.log_weights(chart.predicted(column_count)).T
+        return predicted
+
+
+def _over(children: tuple[int, ...], start: int, end: int) -> tuple[Span, ...]:
+    return (Span(children, start, end),) if children else ()
+
+
+def _pairs(ranked: tuple[Integers, Floats]) -> "zip[tuple[int, float]]":
+    return zip(ranked[0].tolist(), ranked[1].tolist(), strict=True)
