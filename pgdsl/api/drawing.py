@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from pgdsl.api.comprehension import Comprehension
 from pgdsl.api.production import Arrival, Producing
 from pgdsl.grammar.mobiles import Mobile
 from pgdsl.support.errors import InputError
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 KINDS = ("automaton", "frame", "mobile", "slots", "tree")
 
 
-class Drawings(Producing):
+class Drawings(Comprehension, Producing):
     """Each method returns a `Drawing`, which gives text, SVG and, for a graph, DOT."""
 
     def draw(self, kind: str, subject: str = "") -> "Drawing":
@@ -45,3 +46,10 @@ class Drawings(Producing):
     ) -> "Drawing":
         """Return the slot table of *sentence*, by default the most probable one of *mobile*."""
         return self.orders(mobile, arrival=arrival).slots(sentence).draw()
+
+    def draw_tree(self, sentence: str) -> "Drawing":
+        """Return the best parse of *sentence*, or the best partial one if it is unfinished."""
+        parses = self.parses(sentence) or self.partial_parses(sentence)
+        if not parses:
+            raise InputError(f'the grammar has no tree for "{sentence}"', "pgdsl run says why.")
+        return parses[0].tree.draw()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pgdsl.runtime.earley.parser import Parser
 
 
-class Model(Comprehension, Drawings, Explaining, Fitting, Testing):
+class Model(Drawings, Comprehension, Explaining, Fitting, Testing):
     """A grammar, for production and for comprehension. `load` returns one."""
 
     def compile(self, output: StrPath | None = None) -> dict[str, str]:

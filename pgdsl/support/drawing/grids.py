@@ -1,7 +1,7 @@
 """Tables of words, in which a cell may be one with the cell above it."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -35,10 +35,15 @@ class GridDrawing(Drawing):
         self._notes = notes
 
     def text(self, width: int = TEXT_WIDTH) -> str:
-        """Return the table, with rows and columns exchanged if that is narrower and must be."""
+        """Return the table, in the first of ever narrower layouts that fits."""
         table = [["", *self._columns]]
         table += [[name, *(cell.text for cell in cells)] for name, cells in self._rows]
-        layouts = [_ruled(table, " │ "), _ruled(table, "│")]
+        word_by_word = [
+            line
+            for row in table
+            for line in zip_longest(*(c.split(" ") for c in row), fillvalue="")
+        ]
+        layouts = [_ruled(table, " │ "), _ruled(table, "│"), _ruled(word_by_word, "│")]
         layouts.append(_ruled(list(zip(*table, strict=True)), " │ "))
         lines = min(layouts, key=lambda lines: max(width, *map(cell_len, lines)))
         return "\n".join([*lines, *map(one_line, self._notes)])

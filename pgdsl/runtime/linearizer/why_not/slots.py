@@ -26,7 +26,7 @@ def attempts(wording: Wording, words: Sequence[str]) -> Iterator["Attempt"]:
     pending: list[list[Constituent]] = [[]]
     while pending:
         fixed = pending.pop()
-        unused = {text: (c for c in each if c not in fixed) for text, each in namesakes.items()}  # noqa: B023
+        unused = {text: (c for c in each if c not in fixed) for text, each in namesakes.items()}
         order = fixed + [next(unused[text]) for text in pieces[len(fixed) :]]
         yield (attempt := Attempt(wording, words, order))
         for place in range(len(fixed), min(attempt.reach + 1, len(order))):

@@ -1,0 +1,132 @@
+"""A mobile whose constituents arrive one by one, forwards and back."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pgdsl.api.model import Model
+from pgdsl.api.workbench.reading import differences
+from pgdsl.runtime.earley.scores import Beam
+from pgdsl.runtime.linearizer.events import Action
+from pgdsl.runtime.linearizer.orders import Orders
+from pgdsl.runtime.linearizer.speaker import Speaker
+from pgdsl.runtime.linearizer.traces import Line, ProductionTrace, trace_sentence
+from pgdsl.support.results import ResultTable
+
+
+class Speaking:
+    """*mobile*, with the choices that give the sentence *like*. Moves return the new lines."""
+
+    def __init__(self, model: Model, mobile: str, like: str | None = None) -> None:
+        self.model = model
+        self.mobile = mobile
+        self.like = like
+        self._arrivals: list[str] = []
+        #: How many events there were before each arrival, and how many have been shown.
+        self._marks: list[int] = []
+        self._shown = 0
+
+    def under(self, model: Model, beam: Beam | None) -> "Speaking":
+        """Return the same mobile in another grammar, before anything has arrived."""
+        return self if model is self.model else Speaking(model, self.mobile)
+
+    @cached_property
+    def orders(self) -> Orders:
+        return self.model.orders(self.mobile)
+
+    def compare(self, earlier: "Speaking", top: int) -> ResultTable:
+        """Return the probabilities, *earlier* and now, of the *top* sentences of either."""
+        both = (earlier.orders, self.orders)
+        sentences = [*dict.fromkeys(s for each in reversed(both) for s, _ in each.top(top))]
+        before, after = ([*map(each.probability, sentences)] for each in both)
+        return differences("sentence", sentences, before, after)
+
+    @cached_property
+    def speaker(self) -> Speaker:
+        """The linearizers after all the arrivals so far."""
+        speaker = self.model.speak(self.mobile, like=self.like)
+        for name in self._arrivals:
+            speaker.arrive(name)
+        return speaker
+
+    @property
+    def has_begun(self) -> bool:
+        return self._shown > 0
+
+    @property
+    def is_finished(self) -> bool:
+        return self.speaker.is_finished and self._shown == len(self.speaker.events)
+
+    @property
+    def words(self) -> list[str]:
+        """The words of the events that have been shown."""
+        return [e.text for e in self.speaker.events[: self._shown] if e.action is Action.SAY]
+
+    def arrive(self, names: Sequence[str], *, full: bool) -> list[Line]:
+        """Let constituents arrive, each with all its parts. If one cannot, none does."""
+        kept = len(self._arrivals)
+        try:
+            for name in names:
+                self._arrive(name)
+        except BaseException:
+            self._keep(kept)
+            raise
+        return self._show(len(self.speaker.events), full)
+
+    def leap(self, count: int, *, full: bool) -> list[Line]:
+        """Let the next *count* constituents arrive, or take back as many arrivals."""
+        if count < 0:
+            self._keep(max(0, len(self._arrivals) + count))
+            self._shown = len(self.speaker.events)
+        for _ in range(count):
+            if self.speaker.is_finished:
+                break
+            self._arrive(self._next_to_arrive())
+        return self._show(len(self.speaker.events), full)
+
+    def move(self, count: int, *, full: bool) -> list[Line]:
+        """Go *count* lines of the trace on, or go back and return the line that is then last."""
+        lines: list[Line] = []
+        while len(lines) < count:
+            if self._shown == len(self.speaker.events):
+                if self.speaker.is_finished:
+                    break
+                self._arrive(self._next_to_arrive())
+            lines += self._show(self._shown + 1, full)
+        if count < 0:
+            trace = self._trace()
+            ends = [n + 1 for n in range(self._shown) if trace.lines(n, n + 1, full=full)]
+            self._shown = ends[count - 1] if -count < len(ends) else 0
+            self._keep(sum(mark < self._shown for mark in self._marks))
+            lines = trace.lines(max(0, self._shown - 1), self._shown, full=full)
+        return lines
+
+    def _arrive(self, name: str) -> None:
+        mark = len(self.speaker.events)
+        self.speaker.arrive(name)
+        self._arrivals.append(name)
+        self._marks.append(mark)
+
+    def _keep(self, count: int) -> None:
+        del self._arrivals[count:], self._marks[count:]
+        vars(self).pop("speaker", None)
+
+    def _trace(self) -> ProductionTrace:
+        return ProductionTrace(self.orders.mobile, self.speaker.events, self.speaker.slots())
+
+    def _show(self, stop: int, full: bool) -> list[Line]:
+        start, self._shown = self._shown, stop
+        return self._trace().lines(start, stop, full=full)
+
+    @cached_property
+    def _planned(self) -> list[str]:
+        """An order of arrival that gives the intended sentence."""
+        events = trace_sentence(self.orders, self.like).events
+        return [event.constituents[0] for event in events if event.action is Action.ARRIVE]
+
+    def _next_to_arrive(self) -> str:
+        return f".{min(self.speaker.awaited, key=self._planned.index)}"
+
+    def to_come(self) -> list[str]:
+        """Return the addresses of the largest constituents that have yet to arrive."""
+        announced = dict.fromkeys(self.speaker.announced)
+        return [each for each in announced if each.rpartition(".")[0] not in announced]

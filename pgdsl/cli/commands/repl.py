@@ -1,0 +1,37 @@
+"""``pgdsl repl``: a grammar to try, step through and change."""
+
+import sys
+
+import click
+
+
+@click.command()
+@click.argument("grammar")
+def command(grammar: str) -> None:
+    """Step through sentences and mobiles, and try changes to a grammar.
+
+    Type :help for the commands. If standard input is not a terminal, its lines are run as a
+    script; the exit status is then 1 if any of them failed.
+    """
+    from pgdsl.cli.options import load_model
+    from pgdsl.cli.repl.dispatch import take_line
+    from pgdsl.cli.repl.session import Session
+    from pgdsl.runtime.text.lines import read_lines
+
+    path = load_model(grammar).path
+    assert path
+    session = Session(path)
+    session.attempt(session.bench.grammar.reload)
+    if sys.stdin.isatty():
+        from pgdsl.cli.repl.prompt import converse
+
+        session.screen.say("Type a sentence or a mobile. :help lists the commands; Ctrl-D leaves.")
+        converse(session)
+        return
+    for line in (line.strip() for block in read_lines("-") for line in block):
+        if line and not line.startswith("#"):
+            session.screen.lines([f"> {line}"])
+            take_line(session, line)
+        if session.is_over:
+            break
+    sys.exit(1 if session.has_failed else 0)

@@ -1,0 +1,1 @@
+"""``pgdsl repl``: its commands, its prompt, and how it shows what the workbench returns."""
