@@ -18,6 +18,7 @@ from pgdsl.language.loading import collection_paused
 from pgdsl.language.sources import SourceFile
 
 if TYPE_CHECKING:
+    from pgdsl.compiler.production.compiled import CompiledProduction
     from pgdsl.compiler.unknown_words import UnknownWordModel
 
 
@@ -26,9 +27,20 @@ def compile_grammar(
 ) -> CompiledGrammar:
     """Return the tables of *grammar*. *sources* and the reader's *warnings* are passed along."""
     with collection_paused():
-        as_written = normalise(tabulate(grammar))
-        masses = total_masses(as_written)
-        diagnostics = tuple(check_masses(grammar, as_written, masses))
+        production = _compile_production(grammar)
+        if production:
+            from pgdsl.compiler.unfolding.checks import check_total
+            from pgdsl.compiler.unfolding.rules import unfold
+
+            with_rules = unfold(grammar, production)
+            as_written = tabulate(with_rules)
+            masses = total_masses(as_written)
+            diagnostics = tuple(check_total(grammar, production, as_written, masses))
+        else:
+            with_rules = grammar
+            as_written = normalise(tabulate(grammar))
+            masses = total_masses(as_written)
+            diagnostics = tuple(check_masses(grammar, as_written, masses))
         if any(found.severity == Severity.ERROR for found in diagnostics):
             raise GrammarError(diagnostics)
         rules = condition_on_ending(as_written, masses)
@@ -37,10 +49,10 @@ def compile_grammar(
     compiled = CompiledGrammar(
         rules=rules,
         tables=tables,
-        settings=grammar.settings,
+        settings=with_rules.settings,
         unknown_words=_unknown_word_model(grammar, rules),
         warnings=(*warnings, *diagnostics),
-        report=tuple(_report(grammar, weightings, tables, masses[rules.start])),
+        report=tuple(_report(grammar, production, weightings, tables, masses[rules.start])),
         sources=sources,
     )
     vars(compiled).update(grammar=grammar, weightings=weightings)
@@ -54,6 +66,14 @@ def compile_for_tags(compiled: CompiledGrammar) -> CompiledGrammar:
     return attrs.evolve(compiled, rules=rules, tables=tables, unknown_words=None)
 
 
+def _compile_production(grammar: Grammar) -> "CompiledProduction | None":
+    if grammar.performance is None:
+        return None
+    from pgdsl.compiler.production.compiled import compile_production
+
+    return compile_production(grammar)
+
+
 def _unknown_word_model(grammar: Grammar, rules: RuleTable) -> "UnknownWordModel | None":
     if grammar.unknown_words is None:
         return None
@@ -63,7 +83,11 @@ def _unknown_word_model(grammar: Grammar, rules: RuleTable) -> "UnknownWordModel
 
 
 def _report(
-    grammar: Grammar, weightings: Weightings, tables: Tables, mass: float
+    grammar: Grammar,
+    production: "CompiledProduction | None",
+    weightings: Weightings,
+    tables: Tables,
+    mass: float,
 ) -> Iterator[tuple[str, str]]:
     rules = weightings.table
     can_be_empty = np.count_nonzero(weightings.empty)
@@ -75,7 +99,12 @@ def _report(
     yield "words", f"{len(rules.words):,}"
     if rules.word_classes:
         yield "unknown-word classes", f"{len(rules.word_classes):,}"
-    yield "weights", _describe_weights(grammar)
+    if grammar.rules or grammar.word_lists:
+        yield "weights", _describe_weights(grammar)
+    if production:
+        from pgdsl.compiler.unfolding.report import describe_frames
+
+        yield from describe_frames(production)
     yield "automata", f"{state_count:,} states and {len(tables.arc_weights):,} arcs"
     yield "mass in sentences", f"{mass:.9g}"
 

@@ -1,0 +1,1 @@
+"""Unfolds frames, features, automata and order models into weighted rules."""

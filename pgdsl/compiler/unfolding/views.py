@@ -1,0 +1,120 @@
+"""What one category's linearizer and the order model can tell apart."""
+
+from collections.abc import Iterator
+from functools import cache
+from math import inf
+
+from pgdsl.compiler.production.automata import Automaton, Choices, Destination
+from pgdsl.compiler.production.compiled import CompiledProduction
+from pgdsl.compiler.production.features import entails
+from pgdsl.compiler.production.fillers import Place, SlotTable
+from pgdsl.compiler.production.number_checks import kinds_in
+from pgdsl.compiler.production.shapes import Item
+from pgdsl.compiler.unfolding.phrases import Path
+from pgdsl.grammar.orders import Kind
+
+
+class View:
+    """Questions about an automaton that hold whichever of its arcs are taken."""
+
+    def __init__(self, compiled: CompiledProduction, automaton: Automaton) -> None:
+        self.automaton = automaton
+        self._space = compiled.space
+        self._kinds = tuple(kinds_in(compiled.source.orders))
+        steps = [step for each in automaton.steps.values() for step in each]
+        self._places = [(s.slot, place) for s in steps for place in s.table.places.values()]
+        guards = [each.guard for each in (*steps, *automaton.routes)]
+        self._shapes = [place.shape for _, place in self._places]
+        self._shapes += [shape for guard in guards for shape, _ in guard.presences]
+        self._shapes += [route.shape for route in automaton.routes]
+        self._examples: dict[object, Item] = {}
+        ways = [where for route in automaton.routes for where, _ in route.destinations]
+        #: The marks whose bearers can land only in the first slot, if any sharing relies on that.
+        self.travelling = automaton.first_marks if any(w.only_operators for w in ways) else 0
+        self._sees_depth_first = any(place.by_depth for slot, place in self._places if slot == 0)
+        many = compiled.source.limits.modifiers
+        first = (step.table.places for step in steps if step.slot == 0)
+        room = (
+            sum(1 if p.closes & bit else many for bit, p in places.items() if p.shape.marks)
+            for places in first
+        )
+        #: The most operators that one frame can have or be handed.
+        self.most_operators = max(room) if self.travelling else inf
+        self.example = cache(self._example)
+        self.kind = cache(self._kind)
+        self.shared_slots = cache(self._shared_slots)
+        self.ways = cache(self._ways)
+        self.can_place = cache(self._can_place)
+        self.depth_counts = cache(self._depth_counts)
+        self.openings = cache(self._openings)
+        self.joinable = cache(self._joinable)
+        self.fitting = cache(SlotTable.fitting)
+
+    def _example(self, item: Item) -> Item:
+        """Return the first item that passed and failed the same tests as *item*."""
+        tests = [(shape.accepts(item), shape.describes(item)) for shape in self._shapes]
+        spelling = [entails(item.features, each[2]) for each in self.automaton.respellings]
+        is_alike = item.category == self.automaton.category
+        key = item.function, item.marks, item.word, item.own, is_alike, *tests, *spelling
+        return self._examples.setdefault(key, item)
+
+    def _kind(self, item: Item) -> Kind:
+        """Return *item* as the order model sees it."""
+        whole = Kind(item.function, self._space.settled(item.features))
+        return Kind(item.function, {v for k in self._kinds if k.covers(whole) for v in k.values})
+
+    def _places_for(self, item: Item) -> Iterator[tuple[int, Place]]:
+        return ((slot, place) for slot, place in self._places if place.shape.accepts(item))
+
+    def _can_place(self, item: Item) -> bool:
+        return any(self._places_for(item))
+
+    def _depth_counts(self, item: Item) -> bool:
+        return any(place.by_depth for _, place in self._places_for(item))
+
+    def _shared_slots(self, item: Item) -> frozenset[int]:
+        """Return the slots in which a higher frame might take *item*."""
+        return frozenset(slot for slot, place in self._places_for(item) if not place.own)
+
+    def opens(self, where: Destination | None) -> bool:
+        """Say whether a phrase that is sent there hands its operators up."""
+        if where is None or not where.left or not self.travelling:
+            return False
+        return where.only_operators or not self._sees_depth_first
+
+    def _openings(self, item: Item) -> set[bool]:
+        """Return what `opens` might say of *item*."""
+        routes = self.automaton.routes
+        is_alike = item.category == self.automaton.category
+        fitting = (r for r in routes if r.shape.accepts(item) and (is_alike or not r.send.areas))
+        found = {self.opens(where) for route in fitting for where, _ in route.destinations}
+        is_free = item.marks or all(route.shape.function != item.function for route in routes)
+        return found | {False} if is_free else found
+
+    def _ways(
+        self, features: int, items: tuple[Item, ...], is_open: bool
+    ) -> tuple[Path, list[tuple[Choices, float]]]:
+        """Return a frame's arcs and its choices, or no choices if its first slot is sure to fail.
+
+        *items* are its own, and then the operators handed up to it.
+        """
+        path = self.automaton.path(features, items)
+        own = [item for item in items if item.own]
+        if is_open:
+            path = (None, *path[1:])
+        elif self.travelling and not self._sees_depth_first:
+            table = path[0].table if path[0] else None
+            places = [self.fitting(table, item, item.own) if table else 0 for item in items]
+            pairs = zip(items, places, strict=True)
+            if any(item.marks and not fit for item, fit in pairs):
+                return path, []
+            if table and any(
+                not any(needed & fit for fit in places) for needed, _ in table.required
+            ):
+                return path, []
+        return path, list(self.automaton.choices(features, own))
+
+    def _joinable(self, items: tuple[Item, ...]) -> set[str]:
+        """Return the functions, among a frame's *items*, that a ``join`` line may apply to."""
+        present = {item.function for item in items if item.own}
+        return {name for join in self.automaton.joins if present >= set(join) for name in join}
