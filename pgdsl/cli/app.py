@@ -11,6 +11,9 @@ import click
 from pgdsl.cli import commands
 from pgdsl.support.errors import PgdslError
 
+#: The exit status that shells give a program that Ctrl-C has stopped.
+_INTERRUPTED = 130
+
 
 class ModuleGroup(click.Group):
     """Commands found as modules named *prefix* + name in ``commands``, each imported on use."""
@@ -28,6 +31,12 @@ class ModuleGroup(click.Group):
         module = import_module(f"{commands.__name__}.{self.prefix}{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
 
 
 @click.group(cls=ModuleGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,8 +1,11 @@
 """The one writer of result tables: to a terminal, a pipe or a file."""
 
 import os
+import signal
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +23,12 @@ EXTENSIONS = (".tsv", ".txt", ".csv", ".xlsx", ".jsonl", ".parquet")
 _ROWS_PER_BATCH = 1000
 
 
-def _check_extension(_context: object, _option: object, path: Path | None) -> Path | None:
+class _Terminated(KeyboardInterrupt):
+    """The process was asked to end, as a cluster does when a job's time is up."""
+
+
+def check_extension(_context: object, _option: object, path: Path | None) -> Path | None:
+    """A click callback that refuses a table's file by its name, before any work is done."""
     if path is None or str(path) == "-":
         return None
     if path.suffix.lower() not in EXTENSIONS:
@@ -28,14 +36,50 @@ def _check_extension(_context: object, _option: object, path: Path | None) -> Pa
     return path
 
 
-#: Gives a command the parameter ``output: Path | None``.
-output_option = click.option(
+_OUTPUT_OPTION = click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-    callback=_check_extension,
+    callback=check_extension,
     help="Write the table to this .tsv, .csv, .xlsx, .jsonl or .parquet file.",
 )
+
+
+def output_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Give *command* the parameter ``output: Path | None``, which is never one of its inputs."""
+
+    @wraps(command)
+    def guarded(**arguments: Any) -> None:
+        protect_inputs("output")
+        command(**arguments)
+
+    return _OUTPUT_OPTION(guarded)
+
+
+def protect_inputs(option: str) -> None:
+    """Refuse a file for the running command's *option* that another of its arguments names."""
+    others = dict(click.get_current_context().params)
+    outputs = list(_texts(others.pop(option)))
+    for text in _texts(tuple(others.values())):
+        # A file is also named as in book.xlsx#Items and in gpt2=tokens.csv.
+        for name in {text, text.rpartition("#")[0], text.partition("=")[2]} - {""}:
+            if any(_is_same_file(name, output) for output in outputs):
+                raise click.UsageError(f"the results would replace {name}")
+
+
+def _texts(argument: object) -> Iterator[str]:
+    if isinstance(argument, tuple | list):
+        for part in argument:
+            yield from _texts(part)
+    elif isinstance(argument, str | Path):
+        yield str(argument)
+
+
+def _is_same_file(first: str, second: str) -> bool:
+    try:
+        return Path(first).samefile(second)
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
 
 
 def write_table(
@@ -135,19 +179,32 @@ def _write_file(names: Sequence[str], batches: Iterable[Batch], path: Path) -> N
     writer = WRITERS.get(path.suffix.lower())
     if writer is None:
         raise InputError(f"{path} must end in one of {', '.join(EXTENSIONS)}")
-    with replacing(path) as draft:
+    with _ending_gently(), replacing(path) as draft:
         draft.touch()  # A folder that is missing or read-only is reported before any work.
         try:
             writer(names, batches, draft)
-        except KeyboardInterrupt:
-            kept = draft.replace(_free_name(path))
+        except KeyboardInterrupt as interrupt:
+            if draft == path:  # A named pipe has had its rows.
+                raise
+            # Part of a table never replaces a whole one, nor passes for one where nobody watches.
+            is_free = not path.exists() and not isinstance(interrupt, _Terminated)
+            kept = draft.replace(path if is_free else _partial_name(path))
             show_note(f"interrupted: the finished rows are in {kept}")
             raise
 
 
-def _free_name(path: Path) -> Path:
-    """Return *path* or, so that part of a table never replaces a whole one, a name beside it."""
-    if not path.exists():
-        return path
+@contextmanager
+def _ending_gently() -> Iterator[None]:
+    def terminate(*_: object) -> None:
+        raise _Terminated
+
+    usual = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
+def _partial_name(path: Path) -> Path:
     names = (path.with_suffix(f".partial{number or ''}{path.suffix}") for number in count())
     return next(name for name in names if not name.exists())

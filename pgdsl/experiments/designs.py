@@ -105,7 +105,7 @@ def measure_design(table: Table, design: Design) -> Measurements:
     if not any(block.items for block in blocks):
         raise InputError(
             "no item has a value in every condition",
-            hint=" ".join([notes[-1], "Each item must occur in all conditions."]),
+            hint=f"{notes[-1]} {_how_to_choose(factors)}",
         )
     return Measurements(design, factors, blocks, rows, axis, unit, notes)
 
@@ -143,9 +143,7 @@ def _read_rows(
         {
             "item": table.keys(item),
             "value": table.numbers(design.measure, allow_missing=True, allow_infinite=True),
-            "words": table.numbers("words", allow_missing=True)
-            if by_region
-            else np.ones(len(table)),
+            "words": table.numbers("words", allow_missing=True) if by_region else _words(table),
             "unknown": table.numbers("unknown_words", allow_missing=True)
             if by_region
             else status.is_in(["unknown_class", "unknown_word"]).cast(pl.Float64),
@@ -178,6 +176,15 @@ def _read_rows(
     )
 
 
+def _words(table: Table) -> Values:
+    """Return 1 for each row, but in a run by token only for the first scored one of each word."""
+    if not {"sentence_id", "token_id", "status", "word_id", "word"} <= set(table.columns):
+        return np.ones(len(table))
+    keys = {name: _cells_of(table, name) for name in ("beam", "sentence_id", "word_id")}
+    rows = pl.DataFrame(keys).with_columns(skipped=_cells_of(table, "status") == "skipped")
+    return rows.to_struct().is_first_distinct().cast(pl.Float64).to_numpy()
+
+
 def _checked_levels(table: Table, column: str, wanted: Sequence[str]) -> list[str]:
     present = table.keys(column).unique(maintain_order=True).to_list()
     for level in wanted:
@@ -199,12 +206,23 @@ def _read_factors(table: Table, design: Design, chosen: pl.Series) -> dict[str, 
         levels = factors[column] = _checked_levels(table, column, wanted) or present
         if "" in levels:
             row = (table.keys(column) == "").arg_true()[0]
-            raise InputError(f"{table.place(row, column)}: the condition is missing")
+            raise InputError(
+                f"{table.place(row, column)}: the condition is missing",
+                hint=_how_to_choose({column: [level for level in levels if level]}),
+            )
         if len(levels) < 2:
             raise InputError(f"the factor {column} has only one level, {levels[0]}")
     if (count := prod(map(len, factors.values()))) > MAX_CONDITIONS:
         raise InputError(f"the factors make {count:,} conditions; the limit is {MAX_CONDITIONS}")
     return factors
+
+
+def _how_to_choose(factors: Mapping[str, Sequence[str]]) -> str:
+    column, levels = max(factors.items(), key=lambda factor: len(factor[1]))
+    return (
+        f"To leave out fillers, name the levels to keep, as in --factor {column}=A,B: "
+        f"it has {list_some(levels)}."
+    )
 
 
 def _refuse_shared_cells(table: Table, rows: pl.DataFrame) -> None:
@@ -250,7 +268,10 @@ def _describe_measure(
         yield f"final stop: {'included' if stops.all() else stop}."
     else:
         yield "final stop: the table does not say whether it is included."
-    yield f"end of the sentence: {'included' if design.eos else 'not included'}."
+    if {"sentence_id", "words", "unknown_words"} <= set(table.columns) and not design.eos:
+        yield "end of the sentence: included only if the run had --eos."
+    else:
+        yield f"end of the sentence: {'included' if design.eos else 'not included'}."
 
 
 def _cells(rows: pl.DataFrame, design: Design) -> pl.DataFrame:

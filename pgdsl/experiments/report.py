@@ -10,6 +10,7 @@ import attrs
 from pgdsl.compiler.compiled import CompiledGrammar
 from pgdsl.experiments.chunks import Chunk
 from pgdsl.experiments.options import RunOptions
+from pgdsl.runtime.earley.chart import MOST_TOKENS
 from pgdsl.runtime.earley.scores import Cause, Failure
 from pgdsl.runtime.text.tokeniser import Tokeniser, Word
 from pgdsl.runtime.text.tokens import is_mark
@@ -140,7 +141,8 @@ class Report:
         texts = [text for word in failed.words for text, token in word.pieces if token is not None]
         label = failed.label + _at_beam(failed.width)
         if failure.cause is Cause.TOO_LONG:
-            return f"{label}: not parsed, since {len(tokens):,} tokens are too many for a sentence"
+            limit = f"{MOST_TOKENS:,}" if len(tokens) > MOST_TOKENS else "what fits in the chart"
+            return f"{label}: not parsed, since it has {len(tokens):,} tokens; the limit is {limit}"
         ends = accumulate(len(word.tokens) for word in failed.words)
         index = sum(end <= failure.position for end in ends)
         context = failed.shown[max(0, index - _WORDS_OF_CONTEXT) : index]

@@ -7,7 +7,7 @@ from pathlib import Path
 from pgdsl.experiments.stimuli import Layout, Stimuli
 from pgdsl.runtime.text.lines import read_lines
 from pgdsl.support.errors import InputError
-from pgdsl.support.files import StrPath
+from pgdsl.support.files import COMPRESSED_SUFFIXES, StrPath
 
 #: Stimuli, or text as blocks of lines. Text in an iterator is read once, while it is parsed.
 Source = Stimuli | Iterable[Sequence[str]]
@@ -47,7 +47,7 @@ def file_source(path: StrPath, layout: Layout, *, is_table: bool | None = None) 
     blocks = read_lines(path)
     if is_table is None:
         blocks = _refusing_tables(blocks, "standard input" if str(path) == "-" else str(path))
-    size = file_size(path)
+    size = None if str(path).endswith(COMPRESSED_SUFFIXES) else file_size(path)
     return list(blocks) if size is not None and size <= SHORT_FILE_BYTES else blocks
 
 

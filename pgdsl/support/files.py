@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from pgdsl.support.errors import InputError
 
@@ -41,10 +42,26 @@ def decompress(data: bytes, name: str, limit: int) -> bytes:
     """Return *data* unpacked, to at most *limit* bytes, if *name* ends in ``.gz`` or ``.xz``."""
     if not name.endswith(COMPRESSED_SUFFIXES):
         return data
-    packed = io.BytesIO(data)
+    with _unpacking(io.BytesIO(data), name) as file:
+        return _read_within(file, name, limit)
+
+
+@contextmanager
+def open_unpacked(path: StrPath) -> Iterator[io.BufferedIOBase]:
+    """Open *path* to read its bytes, unpacked if its name ends in ``.gz`` or ``.xz``."""
+    with Path(path).open("rb") as file:
+        if str(path).endswith(COMPRESSED_SUFFIXES):
+            with _unpacking(file, str(path)) as unpacked:
+                yield unpacked
+        else:
+            yield file
+
+
+@contextmanager
+def _unpacking(packed: BinaryIO, name: str) -> Iterator[io.BufferedIOBase]:
     try:
         with gzip.open(packed) if name.endswith(".gz") else lzma.open(packed) as file:
-            return _read_within(file, name, limit)
+            yield file
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{name} is damaged: {error}") from error
 

@@ -1,56 +1,43 @@
 """The one way that pgdsl compiles a function with numba."""
 
-import hashlib
 import logging
-import sys
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
-from pgdsl.support.locations import cache_folder
+from pgdsl.support.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def kernel(function: Function) -> Function:
     """Compile *function* on first use, cache it on disk, and run it without the GIL."""
-    return _compile(function, cache=True)
+    return _cached(function)
 
 
 def bare_kernel(function: Function) -> Function:
     """A `kernel` that allocates nothing, and so needs no atomic reference counts on arrays."""
-    return _compile(function, cache=True, _nrt=False)
+    return _cached(function, _nrt=False)
 
 
 def kernel_part(function: Function) -> Function:
     """A step of a `bare_kernel`: only kernels call it, and it is cached as a part of them."""
-    return _compile(
+    dispatcher = _compile(
         function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
     )
+    return cast(Function, dispatcher)
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    # numba checks only a function's own file for changes, not the files that it calls into.
-    usual_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder() / "kernels" / _digest(function.__module__))
-    try:
-        return cast(Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
-    finally:
-        numba.config.CACHE_DIR = usual_folder
+def _compile(function: Callable[..., object], **options: bool) -> Any:
+    return numba.njit(nogil=True, error_model="numpy", **options)(function)
 
 
-@cache
-def _digest(module_name: str) -> str:
-    """Identify a module's source together with that of the pgdsl modules that it draws on."""
-    module = sys.modules[module_name]
-    homes = {str(getattr(value, "__module__", "")) for value in vars(module).values()}
-    imported = sorted(home for home in homes - {module_name} if home.startswith("pgdsl."))
-    source = Path(module.__file__ or "").read_bytes()
-    return hashlib.sha256(source + "".join(map(_digest, imported)).encode()).hexdigest()[:16]
+def _cached(function: Function, **options: bool) -> Function:
+    dispatcher = _compile(function, **options)
+    dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

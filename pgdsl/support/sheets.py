@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import sys
+import zipfile
 from collections import Counter
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -16,13 +17,16 @@ from pgdsl.support.files import StrPath, decode, decompress, read_bytes
 
 MAX_TABLE_BYTES = 2**30
 MAX_COLUMNS = 16_384
+#: Counted from A1 to the last row and column in use, empty cells included.
+MAX_SHEET_CELLS = 20_000_000
 #: The separator and the header are looked for in this many rows.
 _SAMPLE_ROWS = 200
 _DIALECTS: list[tuple[str, Literal[0, 3]]] = [
     ("\t", csv.QUOTE_NONE),
     *((separator, csv.QUOTE_MINIMAL) for separator in "\t;,|"),
 ]
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_WORKBOOK_SIGNATURES = (_ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")
 _OPEN_DOCUMENT = b"opendocument.spreadsheet"
 _NOT_BLANK = r"[^\s\x1c-\x1f]"  # What str.strip keeps.
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
@@ -61,10 +65,14 @@ def _workbook_rows(data: bytes, name: str, sheet_name: str | None) -> pl.Series:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
+        if data.startswith(_ZIP_SIGNATURE):
+            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+            if sum(part.file_size for part in parts) > MAX_TABLE_BYTES:
+                raise InputError(f"{name} unpacks to more than {MAX_TABLE_BYTES // 2**20} MB")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         merges = _OPEN_DOCUMENT not in data[:200]
         sheets = {t: book.get_sheet_by_name(t, load_merged_cells=merges) for t in book.sheet_names}
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
         raise InputError(f"{name} is not a readable workbook: {error}") from error
     filled = [title for title, sheet in sheets.items() if sheet.height]
     chosen = [title for title in filled if (sheet_name or title).casefold() == title.casefold()]
@@ -75,9 +83,17 @@ def _workbook_rows(data: bytes, name: str, sheet_name: str | None) -> pl.Series:
             f"{name} has {'no such sheet' if sheet_name else 'several sheets'}",
             hint=f"name one of {', '.join(filled)}, as in '{name}#{filled[0]}'.",
         )
-    rows = sheets[chosen[0]].to_python(skip_empty_area=False)
+    sheet = sheets[chosen[0]]
+    height, width = (index + 1 for index in sheet.end or (0, 0))
+    if height * width > MAX_SHEET_CELLS:
+        raise InputError(
+            f"{name} reaches row {height:,} and column {width:,}; "
+            f"the limit is {MAX_SHEET_CELLS:,} cells",
+            hint="delete any stray cell far from the table, or save it as CSV.",
+        )
+    rows = sheet.to_python(skip_empty_area=False)
     # An item's number is often one cell, merged down over its conditions.
-    for (top, column), (bottom, right) in sheets[chosen[0]].merged_cell_ranges if merges else ():
+    for (top, column), (bottom, right) in (merges and sheet.merged_cell_ranges) or ():
         for row in rows[top + 1 : bottom + 1] if column == right < len(rows[0]) else ():
             row[column] = rows[top][column]
     lines = pl.Series(["\0".join(map(_cell_text, row)) for row in rows], dtype=pl.String)

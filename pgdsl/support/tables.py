@@ -24,6 +24,8 @@ _TYPED_FORMATS: dict[str, Callable[[bytes], pl.DataFrame]] = {
 }
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null"]
 _THOUSANDS = r"^[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+{fraction}$"
+_POINTED = _THOUSANDS.format(mark=".", fraction="")
+_SAMPLE_ROWS = 1000
 
 
 def fold_name(name: str) -> str:
@@ -93,7 +95,7 @@ class Table:
         column = self.require(name)
         cells = self.frame[column].str.strip_chars()
         values = cells.cast(pl.Float64, strict=False)
-        if values.has_nulls() or self.separator == ";":
+        if values.has_nulls() or self._points_may_mark_thousands(cells):
             values = self._respell_numbers(column, cells).cast(pl.Float64, strict=False)
         numbers = values.to_numpy(writable=True)
         faulty = np.isnan(numbers)
@@ -140,6 +142,18 @@ class Table:
             value = f"'{cell[:60]}'" if cell else "an empty cell"
             raise InputError(f"{self.place(index, column)}: {value} {fault}", hint)
 
+    def _points_may_mark_thousands(self, cells: pl.Series) -> bool:
+        """Tell whether ``1.234`` stands among semicolons, decimal commas or numbers like 850."""
+        if self.separator in (None, ";"):
+            return self.separator == ";"
+        pointed = cells.filter(cells.str.contains(".", literal=True))
+        if pointed.is_empty() or not pointed.head(_SAMPLE_ROWS).str.contains(_POINTED).all():
+            return False
+        has_commas = pl.all().str.contains(r"^\s*-?\d+,\d+\s*$").any()
+        return cells.str.contains(r"^-?[1-9]\d\d$").any() or any(
+            self.frame.head(_SAMPLE_ROWS).select(has_commas).row(0)
+        )
+
     def _respell_numbers(self, column: str, cells: pl.Series) -> pl.Series:
         """Return *cells* with decimal points and without thousands marks."""
         cells = cells.str.replace("−", "-")
@@ -162,7 +176,8 @@ class Table:
             )
             cells = cells.str.replace_all(mark, "", literal=True).zip_with(grouped, cells)
         else:
-            doubtful = "." if self.separator == ";" else ","
+            doubtful = ".," if self._points_may_mark_thousands(cells) else ","
+            doubtful = "." if self.separator == ";" else doubtful
             self._refuse(
                 column,
                 cells.str.contains(_THOUSANDS.format(mark=doubtful, fraction="")).to_numpy(),

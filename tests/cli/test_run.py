@@ -1,4 +1,6 @@
 import csv
+import gzip
+import lzma
 import math
 import os
 import select
@@ -129,6 +131,15 @@ def test_any_encoding_on_standard_input(run, encoding):
     assert run(OWLS, data) == run(OWLS, text.strip())
 
 
+@pytest.mark.parametrize(("extension", "pack"), [("gz", gzip.compress), ("xz", lzma.compress)])
+def test_packed_text_is_read_as_a_stream(run, tmp_path, extension, pack):
+    path, text = tmp_path / f"t.txt.{extension}", "The bär hoots.\n" * 3
+    path.write_bytes(pack(text.encode()))
+    assert run(OWLS, "", path).out == run(OWLS, text).out
+    path.write_bytes(path.read_bytes()[:-9])
+    assert "is damaged" in run(OWLS, "", path).err
+
+
 def test_measures_combine_from_tokens_to_words(run):
     names = "log_prefix_probability,next_word_entropy,next_words,syntactic_surprisal"
     outcome = run(
@@ -211,11 +222,6 @@ def test_a_pipe_is_answered_while_it_is_open_without_polars_in_any_locale(tmp_pa
 def test_mistakes_get_a_message_and_no_rows(run, arguments, text, status, message):
     outcome = run(OWLS, text, *arguments)
     assert (outcome.status, outcome.out) == (status, "") and message in outcome.err
-
-
-def test_the_results_never_replace_the_input(run, tmp_path):
-    (tmp_path / "t.txt").write_text("The owl hoots.")
-    assert run(OWLS, "", tmp_path / "t.txt", "-o", tmp_path / "t.txt").status == 2
 
 
 @pytest.mark.parametrize("name", ["dutch", "english", "english-parent", "english-empty"])

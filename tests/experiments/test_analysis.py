@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from pgdsl import Model
 from pgdsl.experiments.analysis import analyse
 from pgdsl.experiments.statistics import correlate, repeated_measures_anova
 from pgdsl.support.errors import InputError
@@ -85,6 +86,15 @@ def test_the_measure_says_what_it_holds(options, plain_mean, stop, end):
     analysis = analyse(run_table(), "condition", **options)
     assert analysis.means[1]["mean"] == pytest.approx(plain_mean)
     assert analysis.notes[1:3] == (f"final stop: {stop}.", f"end of the sentence: {end}.")
+
+
+@pytest.mark.parametrize("by", ["token", "word", "sentence"])
+def test_a_mean_is_per_displayed_word_whatever_a_row_stands_for(by):
+    model = Model.from_text("S -> W W '.'\nW -> 'a' [2] | 'b' [1] | 'c' [1]")
+    stimuli = {"item": [1, 1], "condition": ["x", "y"], "sentence": ["a, a.", "(b a."]}
+    analysis = analyse(model.score_stimuli(stimuli, by=by), "condition", mean=True)
+    assert analysis.means["mean"] == pytest.approx([1, 1.5])
+    assert ("only if the run had --eos" in analysis.notes[2]) == (by == "sentence")
 
 
 def test_an_item_that_fails_once_is_dropped_from_all_conditions_at_that_beam():

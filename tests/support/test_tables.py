@@ -126,6 +126,8 @@ def test_a_file_without_a_header(read):
         ("item,rt\n1,Inf\n", "'Inf' is not a finite number"),
         ('item,rt\n1,"1,234"\n2,850\n', "'1,234' may have decimals or thousands"),
         ("item;rt\n1;1.234\n2;850\n", "'1.234' may have decimals or thousands"),
+        ("item\trt\n1\t1.234\n2\t850\n", "'1.234' may have decimals or thousands"),
+        ("bits\trt\n0,5\t1.234\n2\t1.850\n", "'1.234' may have decimals or thousands"),
         ("item,rt\n1,350\n2,350,5\n3,350\n", "row 3 has 3 cells, under a header of 2"),
         ('word,rt\n"Hi,1\nall",2\n', "row 2: a cell opens with a quote mark"),
         ('word,rt\na,1\n"Hi,2\nb,3\n', "row 3: a cell opens with a quote mark"),
@@ -144,6 +146,22 @@ def test_a_column_settles_its_own_decimal_mark(read):
     assert table.numbers("a").tolist() == [1.234, 0.5]
     assert table.numbers("b").tolist() == [1234, 2.5]
     assert table.numbers("c", allow_missing=True) == pytest.approx([-1, math.nan], nan_ok=True)
+
+
+def test_three_decimals_are_decimals_where_nothing_suggests_thousands(read):
+    table = read("a,b\n1.234,1.234\n12.345,850\n0,2.5\n")
+    assert table.numbers("a").tolist() == [1.234, 12.345, 0]
+    assert table.numbers("b").tolist() == [1.234, 850, 2.5]
+
+
+def test_a_workbook_past_a_limit_is_refused(tmp_path, monkeypatch):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        book.add_worksheet().write(1_000_000, 30, "stray")
+    with pytest.raises(InputError, match="reaches row 1,000,001 and column 31"):
+        read_table(path)
+    monkeypatch.setattr(sheets, "MAX_TABLE_BYTES", path.stat().st_size)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read_table(path)
 
 
 def test_keys_agree_on_whole_numbers_only(read):

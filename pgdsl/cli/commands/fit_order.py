@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pgdsl.cli.output import EXTENSIONS
+from pgdsl.cli.output import EXTENSIONS, protect_inputs
 
 if TYPE_CHECKING:
     from pgdsl.fitting.order.report import OrderReport
@@ -101,6 +101,7 @@ def command(
     columns order, condition, and count, proportion or rating. Try the bundled
     kempen_harbusch_table1.
     """
+    protect_inputs("outputs")
     if constraints and constraint:
         raise click.UsageError("give --constraints or --constraint, not both.")
     if show == "prediction" and not predict:

@@ -6,7 +6,13 @@ from typing import Any
 import click
 
 from pgdsl.cli.messages import show_note
-from pgdsl.cli.output import output_option, write_frame, write_result
+from pgdsl.cli.output import (
+    check_extension,
+    output_option,
+    protect_inputs,
+    write_frame,
+    write_result,
+)
 
 
 @click.command("reading-times")
@@ -62,6 +68,7 @@ from pgdsl.cli.output import output_option, write_frame, write_result
 @click.option(
     "--export",
     type=click.Path(dir_okay=False, path_type=Path),
+    callback=check_extension,
     help="Write the joined table, with lags, for lmer.",
 )
 @click.option(
@@ -87,6 +94,7 @@ def command(
     """
     from pgdsl.experiments.reading_times import fit_reading_times
 
+    protect_inputs("export")
     fit = fit_reading_times(
         on={key.split("=")[0]: key.split("=", 1)[-1] for key in on},
         subwords={named.split("=")[0]: named.split("=", 1)[-1] for named in subwords},

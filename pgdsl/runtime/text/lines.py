@@ -8,11 +8,10 @@ from contextlib import nullcontext
 from functools import partial
 from io import BufferedIOBase
 from itertools import chain
-from pathlib import Path
 from typing import BinaryIO, cast
 
 from pgdsl.support.errors import InputError
-from pgdsl.support.files import StrPath, decode
+from pgdsl.support.files import StrPath, decode, open_unpacked
 
 MAX_LINE_BYTES = 16 * 2**20
 _BYTES_PER_READ = 2**16
@@ -23,11 +22,12 @@ def read_lines(path: StrPath) -> Iterator[list[str]]:
     """Yield the lines of *path* in blocks, each as soon as it arrives. ``-`` is standard input.
 
     An empty block means that a pipe has nothing more for now, and may be waiting for an answer.
+    A ``.gz`` or ``.xz`` file is unpacked on the way.
     """
     piped = str(path) == "-"
     name = "standard input" if piped else str(path)
     try:
-        with nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as stream:
+        with nullcontext(sys.stdin.buffer) if piped else open_unpacked(path) as stream:
             chunks = iter(partial(cast(BufferedIOBase, stream).read1, _BYTES_PER_READ), b"")
             for block in _whole_lines(_with_one_byte_line_ends(chunks), name):
                 yield decode(block, name).removesuffix("\n").split("\n")
@@ -39,7 +39,7 @@ def read_lines(path: StrPath) -> Iterator[list[str]]:
         raise InputError(f"{name} is damaged UTF-16", hint="save it as UTF-8 text.") from error
 
 
-def _is_idle(stream: BinaryIO) -> bool:
+def _is_idle(stream: BinaryIO | BufferedIOBase) -> bool:
     try:
         return not select.select([stream], [], [], _SECONDS_BEFORE_IDLE)[0]
     except OSError:  # Windows cannot wait for a pipe or a file.

@@ -1,0 +1,76 @@
+"""Machine code kept between runs. A damaged or unwritable cache is only a miss.
+
+numba's own cache raises on a damaged file or a full disk, runs code whose bytes have changed, and
+shares one index among runs that do not lock it. Here each entry is one file with a checksum.
+"""
+
+import hashlib
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+
+from pgdsl.support.errors import InputError
+from pgdsl.support.files import replacing
+from pgdsl.support.locations import cache_folder
+
+_CHECKSUM_BYTES = 32
+_IMPORT = re.compile(r"^from (pgdsl\.[\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+
+
+class KernelCache(NullCache):  # type: ignore[misc]
+    """The compiled versions of *function*, behind the interface that numba's dispatcher calls."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        if "<locals>" in function.__qualname__:
+            raise TypeError(f"{function.__qualname__} is local, so its name does not identify it")
+        self.name = function.__qualname__
+        self.folder = cache_folder() / "kernels" / _digest(function.__module__)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with suppress(OSError):
+            stored = self._entry(signature, context).read_bytes()
+            checksum, body = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+            if hashlib.sha256(body).digest() == checksum:
+                return CompileResult._rebuild(context, *pickle.loads(body))
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # Addresses mean nothing to another process.
+            return
+        body = dumps(compiled._reduce())
+        with suppress(OSError, InputError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with replacing(self._entry(signature, compiled.target_context)) as draft:
+                draft.write_bytes(hashlib.sha256(body).digest() + body)
+
+    def _entry(self, signature: Any, context: Any) -> Path:
+        types = list(map(_spell_type, signature))
+        key = repr((types, context.codegen().magic_tuple(), numba.__version__, sys.version))
+        return self.folder / f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
+
+
+def _spell_type(kind: Any) -> object:
+    """Return a type's name, with the fields of named tuples, whose order the code relies on."""
+    return str(kind), getattr(kind, "fields", ()), [*map(_spell_type, getattr(kind, "types", ()))]
+
+
+@cache
+def _digest(module_name: str) -> str:
+    """Identify a module's source together with that of the pgdsl modules that it imports."""
+    source = Path(sys.modules[module_name].__file__ or "").read_text("utf-8")
+    imported: set[str] = set()
+    for home, names in _IMPORT.findall(source):
+        imported |= {home, *(f"{home}.{name}" for name in re.findall(r"\w+", names))}
+    digests = (_digest(name) for name in sorted(imported) if name in sys.modules)
+    return hashlib.sha256("".join([source, *digests]).encode()).hexdigest()[:16]
