@@ -18,7 +18,6 @@ from pgdsl.compiler.arrays import (
 )
 from pgdsl.compiler.closures import Edges, Factors
 from pgdsl.compiler.compiled import CompiledGrammar
-from pgdsl.compiler.rule_table import RuleTable
 from pgdsl.compiler.semirings import PROBABILITY
 from pgdsl.compiler.tables import LANES, Closure, Sweep
 
@@ -60,57 +59,59 @@ class DottedTables(NamedTuple):
 
 
 class DottedRules(NamedTuple):
-    """For each dotted rule: its rule, its dot, and its category in the rule table's numbers."""
+    """What is known of each dotted rule, with categories in the rule table's numbers."""
 
     rules: Integers
     dots: Integers
+    heads: Integers
     awaited: Integers
+    #: The probability that the awaited category is empty, and that it is not.
+    skips: Floats
+    fills: Floats
+    #: The rule's probability times that of all before the dot being empty.
+    opening_weights: Floats
+    #: The probability that all after the dot is empty, and that it is not.
+    nothing_ahead: Floats
+    words_ahead: Floats
 
-    def by_dot(self) -> list[Integers]:
-        """Return the dotted rules whose dot is at 0, those whose dot is at 1, and so on."""
-        levels = [np.flatnonzero(self.dots == 0)]
-        while len(levels[-1]):
-            levels.append(levels[-1][self.awaited[levels[-1]] != COMPLETE] + 1)
-        return levels
 
-
-def dot_rules(table: RuleTable) -> DottedRules:
-    """Return the dotted rules of *table*."""
+def dot_rules(compiled: CompiledGrammar) -> DottedRules:
+    """Return the dotted rules of a grammar."""
+    table = compiled.rules
     starts = table.body_starts + np.arange(len(table.body_starts))
     rules = rows_from_starts(starts)
     awaited = np.insert(table.bodies, table.body_starts[1:], COMPLETE)
-    return DottedRules(rules, np.arange(len(rules)) - starts[rules], awaited)
+    skips, fills = (np.append(masses, 0)[awaited] for masses in _empty_and_nonempty(compiled))
+
+    open_by_dot, level = [], starts[:-1]
+    while len(level := level[awaited[level] != COMPLETE]):
+        open_by_dot.append(level)
+        level = level + 1
+    weights, nothing_ahead, words_ahead = table.weights[rules], np.ones(len(rules)), fills.copy()
+    for level in open_by_dot:
+        weights[level + 1] = weights[level] * skips[level]
+    for level in reversed(open_by_dot):
+        nothing_ahead[level] = skips[level] * nothing_ahead[level + 1]
+        words_ahead[level] += skips[level] * words_ahead[level + 1]
+    dots, heads = np.arange(len(rules)) - starts[rules], table.heads[rules]
+    return DottedRules(
+        rules, dots, heads, awaited, skips, fills, weights, nothing_ahead, words_ahead
+    )
 
 
-def prediction_weights(table: RuleTable, dotted: DottedRules, skips: Floats) -> Floats:
-    """Return each dotted rule's weight times the probability that all before its dot is empty."""
-    weights = table.weights[dotted.rules]
-    for level in dotted.by_dot()[1:]:
-        weights[level] = weights[level - 1] * skips[level - 1]
-    return weights
-
-
-def build_dotted_tables(compiled: CompiledGrammar) -> DottedTables:
+def build_dotted_tables(compiled: CompiledGrammar, dotted: DottedRules) -> DottedTables:
     """Return the tables for Stolcke's own states."""
-    table, tables = compiled.rules, compiled.tables
-    dotted, size = dot_rules(table), len(tables.categories)
+    tables, size = compiled.tables, len(compiled.tables.categories)
     in_use = np.flatnonzero(tables.categories >= 0)
     # One more than there are categories, so that COMPLETE keeps its number.
-    renumbered = np.append(np.full(table.category_count, WORDLESS), COMPLETE)
+    renumbered = np.append(np.full(compiled.rules.category_count, WORDLESS), COMPLETE)
     renumbered[tables.categories[in_use]] = in_use
-    heads, awaited = renumbered[table.heads[dotted.rules]], renumbered[dotted.awaited]
+    heads, awaited = renumbered[dotted.heads], renumbered[dotted.awaited]
 
-    empty, nonempty = _empty_and_nonempty(compiled)
-    skips = np.append(empty, 0)[dotted.awaited]
-    words_ahead = np.append(nonempty, 0)[dotted.awaited]
-    for level in reversed(dotted.by_dot()):
-        level = level[awaited[level] != COMPLETE]
-        words_ahead[level] += skips[level] * words_ahead[level + 1]
-
-    weights = prediction_weights(table, dotted, skips)
+    weights = dotted.opening_weights
     openings = np.flatnonzero((weights > 0) & (heads >= 0) & (awaited >= 0))
     # What can go on only as a unit rule is summed up by the unit closure.
-    openings = openings[words_ahead[openings + 1] > 0]
+    openings = openings[dotted.words_ahead[openings + 1] > 0]
     groups, examples = number_distinct(heads[openings], awaited[openings])
     best = np.zeros(len(examples))
     np.maximum.at(best, groups, weights[openings])
@@ -126,8 +127,8 @@ def build_dotted_tables(compiled: CompiledGrammar) -> DottedTables:
         entry_weights=tables.entry_weights,
         heads=heads.astype(np.int32),
         awaited=awaited.astype(np.int32),
-        skips=skips,
-        words_ahead=words_ahead,
+        skips=dotted.skips,
+        words_ahead=dotted.words_ahead,
         head_group_starts=starts_from_rows(heads[leaders], size).astype(np.uint32),
         group_awaited=awaited[leaders].astype(np.uint32),
         group_weights=weights[leaders],

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pgdsl.compiler.arrays import Values
 from pgdsl.compiler.compiled import CompiledGrammar
-from pgdsl.compiler.dotted import build_dotted_tables
+from pgdsl.compiler.dotted import build_dotted_tables, dot_rules
 from pgdsl.runtime.earley.dotted_chart import DottedReader
 from pgdsl.runtime.earley.dotted_kernel import Search
 from pgdsl.runtime.earley.scores import Beam, Ranking
@@ -19,18 +18,20 @@ class Beams:
     """Reads sentences under any beam."""
 
     def __init__(self, compiled: CompiledGrammar) -> None:
-        self.tables = build_dotted_tables(compiled)
-        self._readers: dict[Beam, DottedReader] = {}
+        self.dotted_rules = dot_rules(compiled)
+        self.tables = build_dotted_tables(compiled, self.dotted_rules)
+        self._readers: dict[Search, DottedReader] = {}
 
-    def read(self, sentences: Sequence[Sequence[int]], beam: Beam) -> list[Values]:
-        """Return the logarithm of each terminal's scanned mass over that of the one before."""
-        if beam not in self._readers:
-            search = Search(beam.width, beam.ranking is Ranking.LOOKAHEAD, records=False)
-            self._readers[beam] = DottedReader(self.tables, search)
-        return self._readers[beam].read(sentences)
+    def reader(self, beam: Beam, *, records: bool = False) -> DottedReader:
+        """Return the reader for *beam*. One that *records* keeps all that a trace shows."""
+        search = Search(beam.width, beam.ranking is Ranking.LOOKAHEAD, records)
+        if search not in self._readers:
+            self._readers[search] = DottedReader(self.tables, search)
+        return self._readers[search]
 
     def wider_finishes(self, sentence: Sequence[int], beam: Beam) -> bool:
         """Return whether a wider beam finishes *sentence*: a quick proof that it has a parse."""
         if beam.ranking is Ranking.LOOKAHEAD and beam.width >= _WIDTH_THAT_FINISHES:
             return False
-        return bool(np.isfinite(self.read([sentence], Beam(_WIDTH_THAT_FINISHES))[0][-1]))
+        _, weights = self.reader(Beam(_WIDTH_THAT_FINISHES)).read_one(sentence)
+        return bool(np.isfinite(weights[-1]))

@@ -1,6 +1,5 @@
 """The memory of the dotted-rule kernel, and the reader that runs it."""
 
-import copy
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
@@ -13,6 +12,7 @@ from pgdsl.compiler.tables import LANES
 from pgdsl.runtime.earley.arithmetic import LOG_ZERO, Ring
 from pgdsl.runtime.earley.chart import MOST_TOKENS, Reading
 from pgdsl.runtime.earley.dotted_kernel import (
+    COLUMNS,
     NEEDED,
     NO_STATE,
     Columns,
@@ -23,8 +23,8 @@ from pgdsl.runtime.earley.dotted_kernel import (
 from pgdsl.runtime.earley.reader import Reader
 from pgdsl.runtime.earley.vectors import CategoryVector
 
-#: For one sentence. At 48 bytes each, that is about as much memory as the fast kernel may take.
-MOST_STATES = 50_000_000
+#: For one sentence. With room to grow, that is about as much memory as the fast kernel may take.
+MOST_STATES = 25_000_000
 _FIRST_ROOM = 1024
 
 
@@ -38,7 +38,7 @@ class DottedChart:
         self._candidate = np.dtype(state)
         kept = np.dtype([*state, ("rank", "f8"), ("factor", self.dtype), ("next", "i8")])
         self.columns = Columns(
-            counts=np.zeros(4, np.int64),
+            counts=np.zeros(3, np.int64),
             terminals=np.zeros(MOST_TOKENS + 1, np.int64),
             weights=np.zeros(MOST_TOKENS + 1, self.dtype),
             strained=np.zeros(MOST_TOKENS + 1, bool),
@@ -70,12 +70,9 @@ class DottedChart:
             sentence += 1
         return reading
 
-    def fork(self) -> "DottedChart":
-        """Return an independent chart with the same columns."""
-        twin = copy.copy(self)
-        twin.columns = Columns(*(array.copy() for array in self.columns))
-        twin.scratch = self._new_scratch(_FIRST_ROOM)
-        return twin
+    def keep_columns(self, count: int) -> None:
+        """Forget all but the first *count* columns."""
+        self.columns.counts[COLUMNS] = min(self.columns.counts[COLUMNS], count)
 
     def _grow(self) -> bool:
         """Make room for the column that lacked it; False if that passes the limit."""
@@ -101,7 +98,6 @@ class DottedChart:
             zeros = np.full(size, LOG_ZERO if self.ring.logarithmic else 0, self.dtype)
             return CategoryVector(zeros, bit_set(size // LANES))
 
-        constituent = np.dtype([("category", "i4"), ("origin", "i4"), ("inner", self.dtype)])
         return Scratch(
             begins=vector(),
             can_begin=bit_set(size),
@@ -112,7 +108,7 @@ class DottedChart:
             heads=np.zeros(size, np.uint32),
             candidates=np.zeros(room, self._candidate),
             candidate_places=np.zeros(len(self.tables.awaited), np.int32),
-            constituents=np.zeros(room, constituent),
+            constituents=np.empty(self.search.records * size * (MOST_TOKENS + 1), self.dtype),
             advancing=np.full(MOST_TOKENS + 1, NO_STATE),
         )
 

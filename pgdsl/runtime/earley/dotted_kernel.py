@@ -32,13 +32,14 @@ from pgdsl.runtime.earley.vectors import (
     bit_after,
     clear,
     close,
+    fill_row,
     set_bit,
 )
 from pgdsl.support.kernels import bare_kernel, kernel_part
 
 NO_STATE = -1
 #: Positions in `Columns.counts`.
-COLUMNS, CANDIDATES, CONSTITUENTS, NEEDED = range(4)
+COLUMNS, CANDIDATES, NEEDED = range(3)
 
 
 class Search(NamedTuple):
@@ -50,7 +51,7 @@ class Search(NamedTuple):
 
 
 class Columns(NamedTuple):
-    #: The columns built; the last one's candidates and constituents; the room that it asks for.
+    #: The columns built; the last one's candidates; the room that it asks for.
     counts: Integers
     #: The terminal after each column, and the scanned mass that it gets.
     terminals: Integers
@@ -72,10 +73,12 @@ class Scratch(NamedTuple):
     looked_up: CategoryVector
     inner: CategoryVector
     heads: Integers
-    #: All the states that completion made, and where the last one of each dotted rule is.
+    #: The states that completion made, and where the last one of each dotted rule is. Those that
+    #: could never be kept are made only for a trace.
     candidates: Any
     candidate_places: Integers
-    constituents: Any
+    #: For a trace, the inner weight of each category by origin.
+    constituents: Values
     #: For each origin, the first of a linked list of states whose dot is about to move.
     advancing: Integers
 
@@ -119,31 +122,30 @@ def _build_column(
 ) -> bool:
     zero = zero_like(ring, chart.weights[0])
     chart.strained[column] = False
-    chart.counts[CANDIDATES] = chart.counts[CONSTITUENTS] = chart.counts[NEEDED] = 0
+    chart.counts[CANDIDATES] = chart.counts[NEEDED] = 0
+    terminal = chart.terminals[column]
+    clear(scratch.begins, zero)
+    clear(scratch.predicted, zero)
+    clear(scratch.looked_up, zero)
+    best_fit = one_like(ring, zero)
+    if terminal >= 0 and search.looks_ahead:
+        best_fit = _look_ahead(ring, tables, chart, scratch, column)
+
     ending = tables.empty_sentence[0]
     if column:
         ending = _complete(ring, tables, chart, scratch, search, column)
-    if max(chart.counts[CANDIDATES], chart.counts[CONSTITUENTS]) >= len(scratch.candidates):
+    if chart.counts[CANDIDATES] == len(scratch.candidates):
         return False
     first = chart.state_starts[column]
     most_completed = min(search.width, chart.counts[CANDIDATES])
     chart.counts[NEEDED] = first + most_completed + min(search.width, len(tables.openings))
     if chart.counts[NEEDED] > len(chart.states):
         return False
-
-    terminal = chart.terminals[column]
-    clear(scratch.begins, zero)
-    clear(scratch.predicted, zero)
-    clear(scratch.looked_up, zero)
     if terminal < 0:
         chart.state_starts[column + 1] = first
         chart.weights[column] = ending if terminal == END else zero
         return True
 
-    best_fit = one_like(ring, zero)
-    if search.looks_ahead or search.records:
-        best_beginning = _look_ahead(ring, tables, chart, scratch, column)
-        best_fit = best_beginning if search.looks_ahead else best_fit
     middle = first + _keep_completed(ring, tables, chart, scratch, search, column)
     _demand(ring, tables, chart, scratch, search, column, middle)
     predicted_count = _predict(ring, tables, chart, scratch, search, column, middle, best_fit)
@@ -168,13 +170,15 @@ def _complete(
         add_to_category(ring, inner, tables.entry_categories[entry], weight)
 
     for origin in range(column - 1, -1, -1):
+        if search.records:
+            fill_row(scratch.constituents, origin * len(inner.values), len(inner.values), zero)
         if advancing[origin] == NO_STATE and origin < column - 1:
             continue
         first_candidate = chart.counts[CANDIDATES]
         position, advancing[origin] = advancing[origin], NO_STATE
         while position != NO_STATE:
             state = states[position]
-            finished = _advance(ring, tables, chart, scratch, state, first_candidate)
+            finished = _advance(ring, tables, chart, scratch, search, state, first_candidate, True)
             if is_nonzero(ring, finished):
                 add_to_category(ring, inner, tables.heads[state.dotted], finished)
             position = state.next
@@ -183,7 +187,8 @@ def _complete(
 
         chart.strained[column] |= close(ring, inner, tables.unit_parents, scratch.everything)
         if search.records:
-            _record_constituents(ring, chart, scratch, origin)
+            for category in range(len(inner.values)):
+                scratch.constituents[origin * len(inner.values) + category] = inner.values[category]
         for position in range(chart.state_starts[origin], chart.state_starts[origin + 1]):
             state = states[position]
             state.factor = inner.values[tables.awaited[state.dotted]]
@@ -191,7 +196,7 @@ def _complete(
                 continue
             if state.origin == origin:
                 # If this finishes the rule, it is a unit step, which the closure has counted.
-                _advance(ring, tables, chart, scratch, state, first_candidate)
+                _advance(ring, tables, chart, scratch, search, state, first_candidate, False)
             else:
                 state.next, advancing[state.origin] = advancing[state.origin], position
         if origin == 0:
@@ -202,7 +207,14 @@ def _complete(
 
 @kernel_part
 def _advance(
-    ring: Ring, tables: DottedTables, chart: Columns, scratch: Scratch, state: Any, first: int
+    ring: Ring,
+    tables: DottedTables,
+    chart: Columns,
+    scratch: Scratch,
+    search: Search,
+    state: Any,
+    first: int,
+    may_finish: bool,
 ) -> Any:
     """Move a state's dot, and on over all that can be empty (section 4.7.3).
 
@@ -212,8 +224,17 @@ def _advance(
     inner = times(ring, state.inner, state.factor)
     dotted = state.dotted + 1
     while is_nonzero(ring, inner):
+        awaited = tables.awaited[dotted]
+        if search.records:
+            is_wanted = may_finish or awaited != COMPLETE
+        else:
+            is_wanted = awaited >= 0 and is_nonzero(
+                ring, _score(ring, scratch, search, forward, awaited)
+            )
         count, place = chart.counts[CANDIDATES], scratch.candidate_places[dotted]
-        if first <= place < count and scratch.candidates[place].dotted == dotted:
+        if not is_wanted:
+            pass
+        elif first <= place < count and scratch.candidates[place].dotted == dotted:
             candidate = scratch.candidates[place]
             candidate.forward = plus(ring, candidate.forward, forward)
             candidate.inner = plus(ring, candidate.inner, inner)
@@ -222,22 +243,12 @@ def _advance(
             candidate.dotted, candidate.origin = dotted, state.origin
             candidate.forward, candidate.inner = forward, inner
             scratch.candidate_places[dotted], chart.counts[CANDIDATES] = count, count + 1
-        if tables.awaited[dotted] == COMPLETE:
+        if awaited == COMPLETE:
             break
         forward = times(ring, forward, tables.skips[dotted])
         inner = times(ring, inner, tables.skips[dotted])
         dotted += 1
     return inner
-
-
-@kernel_part
-def _record_constituents(ring: Ring, chart: Columns, scratch: Scratch, origin: int) -> None:
-    for category in range(len(scratch.inner.values)):
-        inner, count = scratch.inner.values[category], chart.counts[CONSTITUENTS]
-        if is_nonzero(ring, inner) and count < len(scratch.constituents):
-            constituent = scratch.constituents[count]
-            constituent.category, constituent.origin, constituent.inner = category, origin, inner
-            chart.counts[CONSTITUENTS] = count + 1
 
 
 @kernel_part
@@ -307,7 +318,9 @@ def _demand(
     for position in range(chart.state_starts[column], stop):
         state = chart.states[position]
         add_to_category(ring, scratch.predicted, tables.awaited[state.dotted], state.forward)
-    relevant = scratch.can_begin if search.looks_ahead else scratch.everything
+    relevant = (
+        scratch.can_begin if search.looks_ahead and not search.records else scratch.everything
+    )
     chart.strained[column] |= close(ring, scratch.predicted, tables.left_corners, relevant)
 
 

@@ -79,7 +79,7 @@ class Engine:
         found: list[Measures] = [{} for _ in terminals]
         if beam:
             check_measures_for_beam(measures)
-            weights = self.beams.read([sentence.numbers for sentence in terminals], beam)
+            weights = self.beams.reader(beam).read([sentence.numbers for sentence in terminals])
         elif asked & (_NEXT_WORD_MEASURES | _SURPRISAL_PARTS):
             weights = self._read_with_predictions(terminals, asked, top, found)
         else:
