@@ -4,7 +4,7 @@ It takes the compiled frame variants and word forms as given, and otherwise work
 they were written. Nothing is packed, and who competes is found by trying.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import permutations, product
 from math import prod
@@ -83,10 +83,21 @@ def readings(compiled, mobile, number=0):
             ]
             anchor = variant.anchor.options[0].features
             cells = enumerate(lexeme.word_class.cells)
-            usable = [n for n, cell in cells if all(sets_of(compiled, cell.features & anchor).values())]
+            usable = [
+                n for n, cell in cells if all(sets_of(compiled, cell.features & anchor).values())
+            ]
             for cell, *chosen in product(usable, *fillers):
                 trees.append(unify(compiled, number, stated, lexeme, variant, cell, chosen))
-    return [tree for tree in trees if tree]
+    # Of trees that look alike from above, only those nearest to the defaults can ever win.
+    alike = defaultdict(list)
+    for tree in filter(None, trees):
+        alike[tree.category, *map(frozenset, tree.values.values())].append(tree)
+    return [
+        tree
+        for group in alike.values()
+        for tree in group
+        if tree.departures == min(each.departures for each in group)
+    ]
 
 
 def fill(compiled, socket, trees):
@@ -96,7 +107,11 @@ def fill(compiled, socket, trees):
             weight = tree.weight * option.share * (1 if socket.again is None else socket.again)
             passed_up = compiled.space.values_of(socket.passed_up)
             marks = frozenset(marks_in(values).difference(passed_up))
-            yield socket, values, tree._replace(function=socket.function, weight=weight, marks=marks)
+            yield (
+                socket,
+                values,
+                tree._replace(function=socket.function, weight=weight, marks=marks),
+            )
 
 
 def unify(compiled, number, stated, lexeme, variant, cell, chosen):
@@ -106,10 +121,14 @@ def unify(compiled, number, stated, lexeme, variant, cell, chosen):
     frame = sets_of(compiled, variant.features)
     # Gender and number on a clause are not its verb's.
     on_root = space.names_of(compiled.decisive[variant.category])
-    root = {name: values & stated[name] if name in on_root else values for name, values in frame.items()}
+    root = {
+        name: values & stated[name] if name in on_root else values for name, values in frame.items()
+    }
     nodes = [(variant.root_ties, root), (variant.anchor.ties, meet(word, stated))]
     for socket, values, _ in chosen:
-        marked = [marks_in(values) & set(space.values_of(tie.marks)) for tie in variant.ties]
+        marked = [
+            tie.marks and marks_in(values) & set(space.values_of(tie.marks)) for tie in variant.ties
+        ]
         ties = socket.ties | sum(1 << place for place, marks in enumerate(marked) if marks)
         nodes.append((ties, dict(values)))
     for _ in variant.ties:
@@ -133,14 +152,27 @@ def unify(compiled, number, stated, lexeme, variant, cell, chosen):
             words.append(Tree(key, key[1], "", anything, lexeme.particle))
     phrases = [tree for _, _, tree in chosen]
     defaults = [each for each in compiled.source.features if each.default]
-    departures = sum(f.default not in each[f.name] for f in defaults for each in (frame, form))
+    only_below = variant.anchor.ties & ~variant.root_ties
+    copied = [
+        n
+        for p, t in enumerate(variant.ties)
+        if only_below >> p & 1
+        for n in space.names_of(t.fields)
+    ]
+    departures = sum(f.default not in frame[f.name] for f in defaults) * 1000
+    departures += sum(
+        1 if f.name in copied else 1000 for f in defaults if f.default not in form[f.name]
+    )
     return Tree(
         (number,),
         "",
         variant.category,
         root,
         branches=(*words, *phrases),
-        weight=lexeme.word_class.frame.share * variant.weight * lexeme.share * prod(p.weight for p in phrases),
+        weight=lexeme.word_class.frame.share
+        * variant.weight
+        * lexeme.share
+        * prod(p.weight for p in phrases),
         departures=departures + sum(phrase.departures for phrase in phrases),
     )
 
@@ -216,13 +248,18 @@ class Linearizers:
     def sendings(self, tree, branch):
         """Return each (slot, shared slots) that *branch* can be given, with its probability."""
         named = [s for s in self.of_kind(tree, Send) if s.pattern.function == branch.function]
-        sends = [s for s in named if self.accepts(s.pattern, branch) and self.holds(s.conditions, tree)]
+        sends = [
+            s for s in named if self.accepts(s.pattern, branch) and self.holds(s.conditions, tree)
+        ]
         if not sends:
             return [((None, ()), 1.0)] if branch.marks or not named else []
         slots = self.slots[tree.category]
         return [
             (
-                (send.slot, [s for a, b in area for s in slots[slots.index(a) : slots.index(b) + 1]]),
+                (
+                    send.slot,
+                    [s for a, b in area for s in slots[slots.index(a) : slots.index(b) + 1]],
+                ),
                 1 / len(sends) / max(len(send.areas), 1),
             )
             for send in sends
@@ -247,7 +284,9 @@ class Linearizers:
             return [(tree.key, tree.branches[0])]
         order = []
         for slot, fillers in self.arcs(tree):
-            for frame, branch in () if slot in shared else self.seat(tree, slot, fillers, choices, ranks, placed):
+            for frame, branch in (
+                () if slot in shared else self.seat(tree, slot, fillers, choices, ranks, placed)
+            ):
                 if area := choices[branch.key][1]:
                     order += self.run(branch, choices, ranks, placed, area)
                 else:
@@ -265,12 +304,18 @@ class Linearizers:
     def seat(self, tree, slot, fillers, choices, ranks, placed):
         waiting = []
         for frame, branch, depth in self.candidates(tree, slot, choices):
-            suited = [f for f in leaves(fillers) if self.accepts(f[0].pattern, branch) and not (depth and f[0].own)]
+            suited = [
+                f
+                for f in leaves(fillers)
+                if self.accepts(f[0].pattern, branch) and not (depth and f[0].own)
+            ]
             if branch.key not in placed:
                 waiting.append((frame, branch, depth, suited))
         needed = [leaf for _, branch, _, suited in waiting if branch.marks for leaf in suited]
         seated = []
-        for frame, branch, depth, suited in sorted(waiting, key=lambda each: ranks.get(each[1].key, -1)):
+        for frame, branch, depth, suited in sorted(
+            waiting, key=lambda each: ranks.get(each[1].key, -1)
+        ):
             for leaf in suited:
                 yields = not branch.marks and any(closes(leaf, other) for other in needed)
                 if not yields and not any(closes(taken, leaf) for _, _, _, taken in seated):
@@ -347,7 +392,9 @@ class Linearizers:
             members = {each.key: each for each in self.family(tree, choices)}
             alone = [b for b in members.values() if b.text is None and not choices[b.key][1]]
             inner = [self.sentences(branch, model).items() for branch in alone]
-            arrivals = [self.arrivals(each, members, model) for each in self.competitions(tree, choices)]
+            arrivals = [
+                self.arrivals(each, members, model) for each in self.competitions(tree, choices)
+            ]
             for arrived in product(*arrivals):
                 order, _ = self.outcome(tree, choices, [key for keys, _ in arrived for key in keys])
                 for chosen in product(*inner) if order else ():
@@ -361,7 +408,11 @@ class Linearizers:
         settled = {key: [v for v in members[key].values.values() if len(v) == 1] for key in keys}
         kinds = {key: Kind(members[key].function, set().union(*settled[key])) for key in keys}
         weights = {
-            order: prod(model.probability(kinds[a], kinds[b]) for n, a in enumerate(order) for b in order[n + 1 :])
+            order: prod(
+                model.probability(kinds[a], kinds[b])
+                for n, a in enumerate(order)
+                for b in order[n + 1 :]
+            )
             for order in permutations(keys)
         }
         return [(order, weight / sum(weights.values())) for order, weight in weights.items()]

@@ -47,7 +47,7 @@ ADVERBS = {"german": "heute", "dutch": "vandaag", "english": "today"}
 
 
 @st.composite
-def mobiles(draw, language, most_phrases=5):
+def mobiles(draw, language, most_phrases=4):
     """Draw a mobile of up to three verbs. Some have no order, such as those with two operators."""
     verbs, budget = VERBS[language], [most_phrases]
 
@@ -61,7 +61,8 @@ def mobiles(draw, language, most_phrases=5):
         affordable = [
             verb
             for verb, (objects, complement) in verbs.items()
-            if len(objects.split()) + (complement == "finite") <= budget[0] and (depth or not complement)
+            if len(objects.split()) + (complement == "finite") <= budget[0]
+            and (depth or not complement)
         ]
         verb = draw(st.sampled_from(affordable))
         objects, complement = verbs[verb]

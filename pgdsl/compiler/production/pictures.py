@@ -48,7 +48,7 @@ def draw_automaton(compiled: CompiledProduction, category: str | None) -> Automa
         field for each in source.topologies if each.category == category for field in each.fields
     )
     topology = " | ".join(map(" ".join, fields))
-    title = f"linearizer {category}" + f":  {topology}" * bool(topology)
+    title = f"linearizer {category}" + f": {topology}" * bool(topology)
     return AutomatonDrawing(title, automaton.slots, states, arcs, notes)
 
 

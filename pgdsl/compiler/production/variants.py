@@ -5,6 +5,7 @@ that its own lines or word order depend on. All other features stay sets.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -68,8 +69,11 @@ class Variant:
     root_ties: int = attrs.field(repr=False)
     weight: float
     space: FeatureSpace = attrs.field(repr=False)
+    _attached: dict[tuple[Unified, str, int], Unified | None] = attrs.field(
+        factory=dict, init=False, repr=False
+    )
 
-    @property
+    @cached_property
     def anchor(self) -> Socket:
         return next(socket for socket in self.sockets if socket.role is Role.ANCHOR)
 
@@ -86,15 +90,25 @@ class Variant:
         """
         if not self.space.is_possible(features):
             return None
+        key = state, socket.function, features
+        if key not in self._attached:
+            self._attached[key] = self._attach(state, socket, features)
+        return self._attached[key]
+
+    def _attach(self, state: Unified, socket: Socket, features: int) -> Unified | None:
         ties = self.ties_of(socket, features)
         if not ties:
             return state
+        groups = dict(state[1:])
+        groups[ties] = groups.get(ties, -1) & self.space.keep(features, self.fields_of(ties))
+        return self._propagate([state[0], *sorted(groups.items())])
+
+    def fields_of(self, ties: int) -> int:
+        """Return the field mask of the features that any of *ties* is about."""
         fields = 0
         for number, tie in enumerate(self.ties):
             fields |= tie.fields if ties >> number & 1 else 0
-        groups = dict(state[1:])
-        groups[ties] = groups.get(ties, -1) & self.space.keep(features, fields)
-        return self._propagate([state[0], *sorted(groups.items())])
+        return fields
 
     def ties_of(self, socket: Socket, features: int) -> int:
         """Return the ties of a filler with *features* in *socket*, as bits."""

@@ -20,12 +20,12 @@ from pgdsl.language.production.terms import print_features, quote_lemma
 #: The most words of one mobile.
 LARGEST_MOBILE = 10_000
 
-_BLANKS = rf"(?:\s++|{COMMENT})*+"
+_BLANKS = rf"\s*+(?:{COMMENT}\s*+)*+"
+# A node, and then its opening bracket, or else any closing ones and a comma. It always matches.
 _NODE = re.compile(
     rf"{_BLANKS}(?:({NAME})\s*+:{_BLANKS})?+({LEMMA}|{WORD})?\s*+(\[[^\[\]]*+\])?{_BLANKS}"
-    rf"(\((?!\s*+\)))?+(?:\(\s*+\)\s*+)?"
+    rf"(?:\((?!\s*+\))|(?:\(\s*+\){_BLANKS})?((?:(?:,{_BLANKS})?\){_BLANKS})*+)(,?))"
 )
-_AFTER_NODE = re.compile(rf"((?:(?:,{_BLANKS})?\){_BLANKS})*+)(,?)")
 _CLOSER = re.compile(rf"{COMMENT}|(\))")
 _EXAMPLE = "a mobile looks like buy[past](SUBJ: Mary, DOBJ: car(DET: the))."
 
@@ -41,33 +41,26 @@ def read_mobile_at(span: Span) -> Mobile:
     text, position, end = span.source.text, span.start, span.end
     nodes: list[MobileNode] = []
     open_nodes = [-1]
-    while True:
-        node = cast(re.Match[str], _NODE.match(text, position, end))
-        function, lemma, brackets, opens = node.groups()
+    for node in _NODE.finditer(text, position, end):
+        function, lemma, brackets, closers, comma = node.groups("")
         if not lemma or bool(function) != bool(nodes) or len(nodes) == LARGEST_MOBILE:
             _refuse_node(span, node, len(nodes))
         features = _read_features(span, node) if brackets else ()
-        nodes.append(MobileNode(open_nodes[-1], function or "", read_listed_word(lemma), features))
-        position = node.end()
-        if opens:
+        nodes.append(MobileNode(open_nodes[-1], function, read_listed_word(lemma), features))
+        if node.start(4) < 0:
             open_nodes.append(len(nodes) - 1)
             continue
-        after = cast(re.Match[str], _AFTER_NODE.match(text, position, end))
-        for closer in _CLOSER.finditer(text, *after.span(1)):
+        for closer in _CLOSER.finditer(text, *node.span(4)) if closers else ():
             if closer[1] and open_nodes.pop() < 0:
                 _refuse(span, closer.span(), "this ) closes nothing")
-        position = after.end()
-        if len(open_nodes) == 1 and after.end(1) == end:
-            return Mobile(tuple(nodes))
-        if position == end and len(open_nodes) > 1:
-            title = f"the ( after {nodes[open_nodes[-1]].lemma} is never closed"
-            _refuse(span, (end, end), title)
-        if not after[2] or len(open_nodes) == 1:
-            _refuse(
-                span,
-                (after.end(1), after.end(1) + 1),
-                f"I did not expect {text[after.end(1)]} here",
-            )
+        if not comma or len(open_nodes) == 1:
+            break
+    stop = node.end(4)
+    if stop < end:
+        _refuse(span, (stop, stop + 1), f"I did not expect {text[stop]} here")
+    if len(open_nodes) > 1:
+        _refuse(span, (end, end), f"the ( after {nodes[open_nodes[-1]].lemma} is never closed")
+    return Mobile(tuple(nodes))
 
 
 def _read_features(span: Span, node: re.Match[str]) -> Features:
@@ -89,7 +82,8 @@ def _refuse_node(span: Span, node: re.Match[str], count: int) -> NoReturn:
     if count == LARGEST_MOBILE:
         _refuse(span, node.span(), f"a mobile can have at most {LARGEST_MOBILE:,} words")
     if not lemma:
-        _refuse(span, (node.end(), node.end()), "a lemma is missing here")
+        place = next(node.start(group) for group in (3, 4, 0) if node.start(group) >= 0)
+        _refuse(span, (place, place), "a lemma is missing here")
     if function:
         _refuse(span, node.span(1), "the root of a mobile has no function")
     _refuse(span, node.span(2), f"{lemma} has no function")

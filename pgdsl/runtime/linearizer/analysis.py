@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
+from random import Random
 from typing import NamedTuple
 
 from pgdsl.compiler.production.compiled import CompiledProduction
@@ -15,13 +16,22 @@ from pgdsl.runtime.linearizer.addresses import Addresses, Constituent
 from pgdsl.runtime.linearizer.conflicts import Conflict
 from pgdsl.runtime.linearizer.dead_ends import explain_no_order
 from pgdsl.runtime.linearizer.forest import Forest, ForestBuilder, TooManyPlansError
-from pgdsl.runtime.linearizer.listing import Ranked, SpeltForest, count_derivations
-from pgdsl.runtime.linearizer.readings import Phrase, Sense, list_attempts, unify_node, word_sockets
+from pgdsl.runtime.linearizer.listing import Ranked, SpeltForest, count_derivations, draw
+from pgdsl.runtime.linearizer.readings import (
+    Attempt,
+    Phrase,
+    Sense,
+    list_attempts,
+    unify_node,
+    word_sockets,
+)
 from pgdsl.support.errors import InputError, suggest_name
 
 #: A forest with no more derivations is listed once, for all the mobiles that share it.
 FEW_DERIVATIONS = 2_000
-_FORESTS_KEPT = 256
+#: The most nodes and alternatives that are remembered from earlier mobiles.
+_MOST_KEPT = 50_000
+_ANY = Random(0)
 
 
 class Shaped:
@@ -34,6 +44,8 @@ class Shaped:
     def list_orders(self) -> Ranked:
         """Return every order, with ``{0}``, ``{1}`` and so on for its words."""
         blanks = [f"{{{number}}}" for number in range(len(self.forest.spellings))]
+        if self.derivations == 1:
+            return [(draw(self.forest, blanks, _ANY), 0.0)]
         return SpeltForest(self.forest, blanks).rank()
 
     @cached_property
@@ -55,7 +67,15 @@ class Analyser:
         self.compiled = compiled
         self._lemmas: dict[str, _Lemma] = {}
         self._numbers: dict[tuple[Sense, ...], int] = {}
+        self._forget()
+
+    def _forget(self) -> None:
         self._shapes: dict[Hashable, Shaped] = {}
+        self._phrases: dict[Hashable, tuple[Phrase, ...]] = {}
+        self._attempts: dict[Hashable, list[Attempt]] = {}
+        #: Mobiles with the same functions in the same places have phrases in common.
+        self._builders: dict[Hashable, ForestBuilder] = {}
+        self._kept = 0
 
     def analyse(
         self, mobile: Mobile, arrival: Sequence[str] | None = None
@@ -73,8 +93,6 @@ class Analyser:
         )
         shaped = self._shapes.get(key)
         if shaped is None:
-            if len(self._shapes) >= _FORESTS_KEPT:
-                self._shapes.clear()
             shaped = self._shapes[key] = Shaped(self.order(mobile, self.unify(mobile)))
         return shaped, lexemes
 
@@ -98,19 +116,33 @@ class Analyser:
 
     def unify(self, mobile: Mobile) -> list[Phrase]:
         """Return the phrases that the root of *mobile* can be, or say which nodes conflict."""
+        self._kept += len(mobile.nodes)
+        if self._kept > _MOST_KEPT:
+            self._forget()
         children = mobile.children()
-        phrases: dict[int, list[Phrase]] = {}
+        phrases: dict[int, tuple[Phrase, ...]] = {}
         for number, node in reversed(list(enumerate(mobile.nodes))):
-            senses = self._look_up(node.lemma).senses
-            features = self._resolve(node.features)
-            attempts = list_attempts(self.compiled, senses, features, is_root=number == 0)
+            lemma = self._look_up(node.lemma)
             below = [(mobile.nodes[child].function, phrases[child]) for child in children[number]]
-            phrases[number] = unify_node(self.compiled, number, senses, attempts, below)
-            if not phrases[number]:
-                unified = {child: phrases[child] for child in children[number]}
-                raise Conflict(self.compiled, mobile, number, senses, unified).explain(attempts)
+            key = number, lemma.number, node.features, *below
+            if key not in self._phrases:
+                attempts = self._list_attempts(lemma, node.features, is_root=number == 0)
+                found = unify_node(self.compiled, number, lemma.senses, attempts, below)
+                if not found:
+                    unified = {child: phrases[child] for child in children[number]}
+                    conflict = Conflict(self.compiled, mobile, number, lemma.senses, unified)
+                    raise conflict.explain(attempts)
+                self._phrases[key] = tuple(found)
+            phrases[number] = self._phrases[key]
         fewest = min(phrase.departures for phrase in phrases[0])
         return [phrase for phrase in phrases[0] if phrase.departures == fewest]
+
+    def _list_attempts(self, lemma: _Lemma, features: Features, is_root: bool) -> list[Attempt]:
+        key = lemma.number, features, is_root
+        if key not in self._attempts:
+            resolved = self._resolve(features)
+            self._attempts[key] = list_attempts(self.compiled, lemma.senses, resolved, is_root)
+        return self._attempts[key]
 
     def _resolve(self, features: Features) -> int:
         findings = Findings()
@@ -126,21 +158,26 @@ class Analyser:
     ) -> Forest:
         """Return the forest of a unified mobile, or say why it has no order."""
         ranks: Mapping[Constituent, int] | None = None
-        if ranking is not None:
+        if ranking is None:
+            skeleton = tuple([node[:2] for node in mobile.nodes])
+            builder = self._builders.get(skeleton) or ForestBuilder(self.compiled)
+            self._builders[skeleton] = builder
+        else:
             ranks = {constituent: rank for rank, constituent in enumerate(ranking)}
-        builder = ForestBuilder(self.compiled, ranks)
+            builder = ForestBuilder(self.compiled, ranks)
         try:
             forest = builder.build(roots)
         except TooManyPlansError:
-            forest = ForestBuilder(self.compiled, ranks, self.compiled.source.limits.verbs).build(
-                roots
-            )
-            if forest is None:
+            most_verbs = self.compiled.source.limits.verbs
+            if (forest := ForestBuilder(self.compiled, ranks, most_verbs).build(roots)) is None:
                 raise
         if forest is None:
-            raise explain_no_order(
-                mobile, self.compiled.space, builder.fatal_dead_ends(), builder.unsent
-            )
+            # A new builder knows no dead ends but those of this mobile.
+            builder = ForestBuilder(self.compiled, ranks)
+            builder.build(roots)
+            dead_ends = builder.fatal_dead_ends()
+            raise explain_no_order(mobile, self.compiled.space, dead_ends, builder.unsent)
+        self._kept += sum(len(fork.alternatives) for fork in forest.forks)
         return forest
 
 

@@ -1,8 +1,10 @@
 """Says why a node of a mobile could not be unified."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import reduce
 from itertools import combinations, product
+from operator import or_
 from typing import NamedTuple
 
 from pgdsl.compiler.production.compiled import CompiledProduction
@@ -42,7 +44,7 @@ class Conflict:
         mobile: Mobile,
         node: int,
         senses: Sequence[Sense],
-        children: dict[int, list[Phrase]],
+        children: dict[int, tuple[Phrase, ...]],
     ) -> None:
         self._space = compiled.space
         self._mobile = mobile
@@ -114,38 +116,32 @@ class Conflict:
                 filler = _Party(child, 0, [phrase.features for _, phrase in pairs])
                 return len(parties), self._clash(foot, filler, space.anything)
             parties.append(_Party(child, variant.ties_of(socket, fitting[0]), fitting))
-        for one, other, fields in self._bound_pairs(attempt, parties):
+        for one, other in combinations(parties, 2):
+            fields = variant.fields_of(one.ties & other.ties)
             pairings = product(one.options, other.options)
             if not any(space.is_possible(space.keep(a & b, fields)) for a, b in pairings):
                 return len(parties) + 1, self._clash(one, other, fields)
         title = f"{self._name} and its branches agree in pairs, but not all together"
         return len(parties), InputError(title, "state fewer features.")
 
-    def _bound_pairs(
-        self, attempt: Attempt, parties: list[_Party]
-    ) -> Iterator[tuple[_Party, _Party, int]]:
-        for one, other in combinations(parties, 2):
-            fields = 0
-            for number, tie in enumerate(attempt.variant.ties):
-                fields |= tie.fields if (one.ties & other.ties) >> number & 1 else 0
-            yield one, other, fields
-
     def _clash(self, one: _Party, other: _Party, fields: int) -> UnificationError:
-        """Blame the feature that keeps the most pairs of options apart."""
+        """Blame a feature of the options that come nearest, the one that parts the fewest others."""
         space = self._space
-        feature = max(
-            space.names_of(fields),
-            key=lambda name: sum(
-                not a & b & space.fields[name] for a, b in product(one.options, other.options)
-            ),
-        )
-        facts = []
-        for party in (one, other):
-            values = 0
-            for features in party.options:
-                values |= features & space.fields[feature]
-            facts.append(" or ".join(space.values_of(values)))
+        masks = {name: space.fields[name] for name in space.names_of(fields)}
+        clashes = {
+            (a, b): [name for name, mask in masks.items() if not a & b & mask]
+            for a, b in product(one.options, other.options)
+        }
+        nearest = min(map(len, clashes.values()))
+        counts = Counter(name for names in clashes.values() for name in names)
+        suspects = (name for names in clashes.values() if len(names) == nearest for name in names)
+        feature = min(suspects, key=lambda name: (counts[name] < len(clashes), counts[name]))
+        pairs = [p for p, names in clashes.items() if len(names) == nearest and feature in names]
+        facts = [
+            " or ".join(space.values_of(reduce(or_, options) & masks[feature]))
+            for options in zip(*pairs, strict=True)
+        ]
         first, second = (self._mobile.nodes[party.node].lemma for party in (one, other))
         names = " and ".join(name_node(self._mobile, party.node) for party in (one, other))
-        hint = f"{first} needs {facts[0]} here, and {second} can be {facts[1]}."
+        hint = f"{first} needs {facts[0]} here, but {second} can only be {facts[1]}."
         return UnificationError(f"{names} disagree in {feature}", hint, (first, second), feature)

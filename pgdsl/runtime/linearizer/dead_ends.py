@@ -25,14 +25,21 @@ def explain_no_order(
 ) -> LinearizationError:
     """Return the error of the lowest phrase that failed, a stranded branch before an empty slot."""
     lowest = [each for each in dead_ends if each.nodes[0] == dead_ends[0].nodes[0]]
-    failures = [(each, each.plan.fill()) for each in lowest]
+    failures = [(each, _failure_of(each.plan)) for each in lowest]
     for dead_end, failure in sorted(failures, key=lambda each: _remoteness(*each)):
-        if not isinstance(failure, dict):
+        if isinstance(failure, Missing | Stranded):
             return explain_failure(mobile, space, dead_end, failure)
     if unsent:
         title = f"no send line applies to {name_constituent(mobile, unsent[0])}"
         return LinearizationError(title, "where a function has send lines, one of them must apply.")
     return LinearizationError("no order of arrival that the grammar allows fills the slots")
+
+
+def _failure_of(plan: Plan) -> object:
+    """An operator that no slot takes is the cause, even if a slot that it shuns is empty first."""
+    operators = (position for position in plan.positions if plan.item(position).marks)
+    homeless = (Stranded(position) for position in operators if not suited_slots(plan, position))
+    return next(homeless, None) or plan.fill()
 
 
 def _remoteness(dead_end: DeadEnd, failure: object) -> int:

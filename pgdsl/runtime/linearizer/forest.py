@@ -84,7 +84,10 @@ class DeadEnd(NamedTuple):
 
 @attrs.frozen(eq=False)
 class Forest:
-    """*forks* come after those that they contain. *is_bounded* if long clusters were left out."""
+    """*forks* come after those that they contain, and a spelling that none of them uses is empty.
+
+    It *is_bounded* if long clusters were left out.
+    """
 
     forks: tuple[Fork, ...]
     spellings: tuple[Spelling, ...]
@@ -121,7 +124,10 @@ def log_sum(terms: Sequence[float]) -> float:
 
 
 class ForestBuilder:
-    """Orders phrases from the bottom up. With *ranks*, constituents arrive only in that order."""
+    """Orders phrases from the bottom up, each only once however many mobiles it is in.
+
+    With *ranks*, constituents arrive only in that order.
+    """
 
     def __init__(
         self,
@@ -133,6 +139,8 @@ class ForestBuilder:
         self._ranks = ranks
         self._most_verbs = most_verbs
         self._spellings: dict[Spelling, int] = {}
+        self._sources: dict[Reading, list[_Source]] = {}
+        self._lower: dict[Phrase, dict[Phrase, dict[int, None]]] = {}
         self._members: dict[Phrase, list[_Member]] = {}
         self._plan_counts: dict[Phrase, int] = {}
         #: For a phrase and the slots that it shares: a fork for each set of operators handed up.
@@ -145,36 +153,49 @@ class ForestBuilder:
     def build(self, roots: Sequence[Phrase]) -> Forest | None:
         """Return the forest whose last fork is the whole sentence, or None if no order succeeds."""
         needs = self._find_needs(roots)
-        phrases = sorted(needs, key=lambda phrase: -phrase.node)
-        for phrase in phrases:
-            self._members[phrase] = [m for r in phrase.readings for m in self._list_members(r)]
-            self._count_plans(phrase, bool(needs[phrase]))
+        made: list[Fork] = []
+        for phrase in sorted(needs, key=lambda phrase: -phrase.node):
+            if phrase not in self._members:
+                self._members[phrase] = [m for r in phrase.readings for m in self._list_members(r)]
+                self._count_plans(phrase)
+            _check_plans(self._plan_counts.get(phrase, 0) if needs[phrase] else 0)
             for outside in needs[phrase]:
-                self._forks[phrase, outside] = self._order(phrase, outside)
+                if (phrase, outside) not in self._forks:
+                    self._forks[phrase, outside] = self._order(phrase, outside)
+                made += self._forks[phrase, outside].values()
         tops = [fork for root in roots for fork in self._forks[root, 0].values()]
         if not tops:
             return None
         whole = Fork([Alternative(top.log_weight, (top,), (), (), (), ()) for top in tops])
         whole.normalise()
-        return Forest(self._reachable(whole), tuple(self._spellings), self._most_verbs is not None)
+        return self._trim([*made, whole])
 
     def _find_needs(self, roots: Sequence[Phrase]) -> dict[Phrase, dict[int, None]]:
         """Return each phrase in use, with how many slots it may share when ordered by itself."""
         needs: dict[Phrase, dict[int, None]] = {root: {0: None} for root in roots}
         pending = list(roots)
         while pending:
-            for reading in pending.pop().readings:
-                sources = self._own_sources(reading)
-                items = [source.item for source in sources]
-                automaton = self._compiled.automata[reading.variant.category]
-                for constituent, item, phrase in sources:
-                    ways = automaton.destinations(reading.variant.features, items, item)
-                    self.unsent += [] if ways else [constituent]
-                    if isinstance(phrase, Phrase):
-                        pending += [] if phrase in needs else [phrase]
-                        alone = (w.left if w else 0 for w, _ in ways if not (w and w.clusters))
-                        needs.setdefault(phrase, {}).update(dict.fromkeys(alone))
+            for phrase, shared in self._find_lower(pending.pop()).items():
+                pending += [] if phrase in needs else [phrase]
+                needs.setdefault(phrase, {}).update(shared)
         return needs
+
+    def _find_lower(self, upper: Phrase) -> dict[Phrase, dict[int, None]]:
+        """Return what `_find_needs` does, for the branches of one phrase."""
+        if upper in self._lower:
+            return self._lower[upper]
+        lower = self._lower[upper] = {}
+        for reading in upper.readings:
+            sources = self._sources[reading] = self._own_sources(reading)
+            items = [source.item for source in sources]
+            automaton = self._compiled.automata[reading.variant.category]
+            for constituent, item, phrase in sources:
+                ways = automaton.destinations(reading.variant.features, items, item)
+                self.unsent += [] if ways else [constituent]
+                if isinstance(phrase, Phrase):
+                    alone = (w.left if w else 0 for w, _ in ways if not (w and w.clusters))
+                    lower.setdefault(phrase, {}).update(dict.fromkeys(alone))
+        return lower
 
     def _own_sources(self, reading: Reading) -> list[_Source]:
         cell = reading.word_class.cells[reading.cell]
@@ -197,7 +218,7 @@ class ForestBuilder:
         return [*words, *phrases]
 
     def _list_members(self, reading: Reading) -> Iterator[_Member]:
-        own = self._own_sources(reading)
+        own = self._sources[reading]
         constituents = tuple(source.constituent for source in own)
         items = tuple(source.item for source in own)
         automaton = self._compiled.automata[reading.variant.category]
@@ -216,7 +237,7 @@ class ForestBuilder:
                 sources = (*(own for own, _ in chosen), *(each for _, up in chosen for each in up))
                 yield _Member(decision, sources, reading.log_weight + log(chance))
 
-    def _count_plans(self, phrase: Phrase, is_top: bool) -> None:
+    def _count_plans(self, phrase: Phrase) -> None:
         if self._most_verbs is None:
             self._plan_counts[phrase] = sum(
                 prod(
@@ -226,7 +247,6 @@ class ForestBuilder:
                 )
                 for each in self._members[phrase]
             )
-            _check_plans(self._plan_counts[phrase] if is_top else 0)
 
     def _clusters(self, top: Phrase) -> Iterator[_Cluster]:
         """Yield each way to choose a member for *top* and for all that cluster with it."""
@@ -318,13 +338,15 @@ class ForestBuilder:
             tuple(each for each in respelt if isinstance(each, Fork)),
         )
 
-    def _reachable(self, whole: Fork) -> tuple[Fork, ...]:
-        made = [fork for forks in self._forks.values() for fork in forks.values()] + [whole]
-        used = {whole}
+    def _trim(self, made: list[Fork]) -> Forest:
+        """Return the forest of the last fork."""
+        used: set[int | Fork] = {made[-1]}
         for fork in reversed(made):
             for alternative in fork.alternatives if fork in used else ():
-                used.update(part for part in alternative.parts if isinstance(part, Fork))
-        return tuple(fork for fork in made if fork in used)
+                used.update(alternative.parts)
+        spellings = (each if number in used else () for each, number in self._spellings.items())
+        forks = tuple(fork for fork in made if fork in used)
+        return Forest(forks, tuple(spellings), self._most_verbs is not None)
 
 
 def word_of(reading: Reading, socket: Socket) -> Form | str:

@@ -18,6 +18,10 @@ from pgdsl.support.errors import InputError
 #: The most ways to read one word of a mobile together with its branches.
 MOST_READINGS = 10_000
 
+# A default that a word merely copies from a branch, as a verb does number, only breaks ties.
+# Otherwise a past tense, which is the same for all numbers, would rival a plural present.
+_OWN_DEPARTURE = 2**32
+
 
 class Sense(NamedTuple):
     """One of a lemma's lexemes, without its spelling. *share* is relative to the others."""
@@ -102,9 +106,7 @@ def _anchor_fields(compiled: CompiledProduction, word_class: WordClass, variant:
     features = variant.anchor.options[0].features
     for cell in word_class.cells:
         features &= cell.features
-    fields = compiled.space.narrowed(features)
-    for number, tie in enumerate(variant.ties):
-        fields |= tie.fields if variant.anchor.ties >> number & 1 else 0
+    fields = compiled.space.narrowed(features) | variant.fields_of(variant.anchor.ties)
     return fields & ~compiled.decisive[variant.category]
 
 
@@ -167,17 +169,19 @@ def _anchor(
 ) -> _Chart:
     variant, space = attempt.variant, compiled.space
     start, socket = variant.begin(attempt.root), variant.anchor
+    copied = variant.fields_of(socket.ties & ~variant.root_ties)
     chart: _Chart = {}
     for number, cell in enumerate(word_class.cells):
         if start and (state := variant.attach(start, socket, cell.features & attempt.anchor)):
-            departures = space.departures(variant.features) + space.departures(cell.features)
+            own = space.departures(variant.features) + space.departures(cell.features | copied)
+            departures = own * _OWN_DEPARTURE + space.departures(cell.features | ~copied)
             _enter(chart, state, departures, iter([_Partial(number, (), log_weight)]))
     return chart
 
 
 def _attach(variant: Variant, chart: _Chart, socket: Socket, fillers: Sequence[Phrase]) -> _Chart:
     longer: _Chart = {}
-    for option in socket.options:
+    for option in socket.options if chart else ():
         chance = option.share * (1.0 if socket.again is None else socket.again)
         for phrase in fillers:
             features = phrase.features & option.features

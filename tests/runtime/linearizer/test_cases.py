@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from pgdsl import InputError
+from pgdsl import InputError, Model
 from pgdsl.support.locations import GRAMMARS
 
 LANGUAGES = {"de": "german", "nl": "dutch", "en": "english"}
@@ -38,13 +38,17 @@ MOBILES = {
     "de-08": [vorschlagen(S, I, "er")],
     "de-09": [f"kaufen(SUBJ: du, DOBJ: {WAGEN})"],
     "de-10": [f"zeigen(SUBJ: er, IOBJ: {VATER}, DOBJ: {each})" for each in (WAGEN, I)],
-    "de-11": [f"denken[interrogative](SUBJ: du, CMP: haben(SUBJ: er, CMP: reparieren(DOBJ: {AUTO})))"],
+    "de-11": [
+        f"denken[interrogative](SUBJ: du, CMP: haben(SUBJ: er, CMP: reparieren(DOBJ: {AUTO})))"
+    ],
     "de-12": [glaube(f"müssen(SUBJ: er, CMP: haben(CMP: reparieren(DOBJ: {AUTO})))")],
     "de-13": [glaube(f"haben(SUBJ: er, CMP: wollen(CMP: kaufen(DOBJ: {AUTO})))")],
     "de-14": [glaube(f"versuchen(SUBJ: er, CMP: reparieren(DOBJ: {AUTO}))")],
     "de-15": [glaube(f"versuchen(SUBJ: er, CMP: reparieren(DOBJ: {AUTO}))")],
     "de-16": ["fragen(SUBJ: Maria, CMP: haben(SUBJ: er, CMP: glauben(CMP: lachen(SUBJ: du))))"],
-    "de-17": ["denken[interrogative](SUBJ: du, CMP: reparieren(SUBJ: er, DOBJ: Auto(DET: welcher)))"],
+    "de-17": [
+        "denken[interrogative](SUBJ: du, CMP: reparieren(SUBJ: er, DOBJ: Auto(DET: welcher)))"
+    ],
     "de-18": [
         f"fragen(SUBJ: du, CMP: reparieren(SUBJ: wer, DOBJ: {AUTO}))",
         "fragen[interrogative](SUBJ: du, CMP: reparieren(SUBJ: wer, DOBJ: Auto(DET: welcher)))",
@@ -60,14 +64,19 @@ MOBILES = {
     "nl-07": [denk(f"hebben(SUBJ: hij, CMP: proberen(CMP: repareren(DOBJ: {DE_AUTO})))")],
     "nl-08": [denk("willen(SUBJ: hij, CMP: op+bellen(DOBJ: Marie))")],
     "nl-09": ["denken[interrogative](SUBJ: Jan, CMP: kopen(SUBJ: hij, DOBJ: auto(DET: welke)))"],
-    "nl-10": ["kopen(SUBJ: Jan, DOBJ: boek(DET: de, REL: geven(SUBJ: hij, IOBJ: Marie, DOBJ: die)))"],
+    "nl-10": [
+        "kopen(SUBJ: Jan, DOBJ: boek(DET: de, REL: geven(SUBJ: hij, IOBJ: Marie, DOBJ: die)))"
+    ],
     "en-01": ["repair(SUBJ: he, DOBJ: car[+TOP](DET: the), MOD: today)"],
     "en-02": [f"have[interrogative](SUBJ: he, CMP: buy(DOBJ: {CAR}))"],
     "en-03": [
         "do[interrogative](SUBJ: he, CMP: buy(DOBJ: car(DET: which)))",
         "buy[interrogative](SUBJ: he, DOBJ: car(DET: which))",
     ],
-    "en-04": [f"do(SUBJ: he, NEG: not, CMP: buy(DOBJ: {CAR}))", f"buy(SUBJ: he, NEG: not, DOBJ: {CAR})"],
+    "en-04": [
+        f"do(SUBJ: he, NEG: not, CMP: buy(DOBJ: {CAR}))",
+        f"buy(SUBJ: he, NEG: not, DOBJ: {CAR})",
+    ],
     "en-05": ["wonder(SUBJ: Mary, CMP: will(SUBJ: he, CMP: buy(DOBJ: car(DET: which))))"],
     "en-06": [f"repair(SUBJ: they, DOBJ: {CAR})"],
     "en-07": [f"will(SUBJ: he, CMP: have(CMP: repair(DOBJ: {CAR})))"],
@@ -122,12 +131,82 @@ ITEMS = [
      "the fathers try to laugh with her"),
     ("english", "do[past, interrogative](SUBJ: you, NEG: not, CMP: laugh(MOD: why))", "why did you not laugh"),
     ("english", "buy[interrogative](SUBJ: who, DOBJ: it)", "who buys it"),
+    ("english", "will(SUBJ: he, MOD: with(OBJ: Mary), CMP: laugh)", "he will laugh with Mary"),
+    ("english", "do[interrogative](SUBJ: he, CMP: give(DOBJ: it, IOBJ: to(OBJ: who)))",
+     "to whom does he give it"),
 ]  # fmt: skip
 
 
 @pytest.mark.parametrize(("language", "mobile", "sentence"), ITEMS)
 def test_a_researchers_own_items(models, language, mobile, sentence):
     assert models[language].generate(mobile) == sentence
+
+
+# A word's line, and then all its forms.
+WORDS = {
+    "german": {
+        "arbeiten: intransitive": "arbeite arbeitest arbeitet arbeiten arbeitete arbeitetest arbeiteten arbeitetet gearbeitet",
+        "lächeln: intransitive": "lächle lächelst lächelt lächeln lächelte lächeltest lächelten lächeltet gelächelt",
+        "besuchen: transitive": "besuche besuchst besucht besuchen besuchte besuchtest besuchten besuchtet",
+        "lesen (liest, las, gelesen): transitive": "lese liest lesen lest las lasest lasen last gelesen",
+        "halten (hält, hielt, gehalten): transitive": "halte hältst hält halten haltet hielt hieltest hielten hieltet gehalten",
+        "Roman: noun [masc]": "Roman Romane Romanen",
+        "Lehrerin: noun [fem]": "Lehrerin Lehrerinnen",
+        "Schwester: noun [fem]": "Schwester Schwestern",
+        "Tier: noun [neut]": "Tier Tiere Tieren",
+        "Kind (Kinder): noun [neut]": "Kind Kinder Kindern",
+        "teuer: adjective": "teurer teures teuren teurem teure",
+    },
+    "dutch": {
+        "vertellen: transitive": "vertel vertelt vertellen vertelde vertelden verteld",
+        "luisteren: intransitive": "luister luistert luisteren luisterde luisterden geluisterd",
+        "studeren: intransitive": "studeer studeert studeren studeerde studeerden gestudeerd",
+        "tekenen: transitive": "teken tekent tekenen tekende tekenden getekend",
+        "verdelen: transitive": "verdeel verdeelt verdelen verdeelde verdeelden verdeeld",
+        "bedelen: intransitive, weak-e": "bedel bedelt bedelen bedelde bedelden gebedeld",
+        "reizen: intransitive": "reis reist reizen reisde reisden gereisd",
+        "praten: intransitive": "praat praten praatte praatten gepraat",
+        "schrijven (schreef, geschreven): transitive": "schrijf schrijft schrijven schreef schreven geschreven",
+        "lezen (las, gelezen): transitive": "lees leest lezen las lazen gelezen",
+        "deur: noun [common]": "deur deuren",
+        "huis: noun [neuter]": "huis huizen",
+        "lief: adjective": "lief lieve",
+    },
+    "english": {
+        "admit: transitive": "admit admits admitted",
+        "offer: transitive": "offer offers offered",
+        "stop: transitive": "stop stops stopped",
+        "carry: transitive": "carry carries carried",
+        "church: noun": "church churches",
+    },
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("language", WORDS)
+def test_a_new_word_is_one_line(language):
+    lines = "".join(f"\nword {line}" for line in WORDS[language])
+    lexicon = Model.from_text(f"use {language}{lines}").analyser.compiled.lexicon
+
+    for line, forms in WORDS[language].items():
+        [lexeme] = lexicon.lexemes(line.split()[0].rstrip(":"))
+        assert set(lexeme.forms) == set(forms.split())
+
+
+def test_weak_masculines_are_told_by_their_plural():
+    nouns = "Student, Junge, Mensch (Menschen), Herr (Herren, Herrn), Autor, Staat (Staaten), Hund"
+    model = Model.from_text(f"use german\nword {nouns}: noun [masc]")
+    lemmas = ["Student", "Junge", "Mensch", "Herr", "Autor", "Staat", "Hund"]
+
+    said = [model.generate(f"{lemma}[acc](DET: der)").removeprefix("den ") for lemma in lemmas]
+
+    assert said == ["Studenten", "Jungen", "Menschen", "Herrn", "Autor", "Staat", "Hund"]
+
+
+def test_a_plural_subject_does_not_let_the_past_tense_in(models):
+    """English has one past form for both numbers, so it departs from as few defaults."""
+    mobile = "laugh(SUBJ: father[pl](DET: the, REL: try(SUBJ: that, CMP: laugh)))"
+
+    assert models["english"].orders(mobile).all() == [("the fathers that try to laugh laugh", 1)]
 
 
 def test_a_and_an_follow_the_order_of_the_adjectives(models):

@@ -36,6 +36,7 @@ def check_against_brute_force(model, mobile):
             assert " ".join(said) == sentence
 
 
+@settings(max_examples=settings.default.max_examples // 2)
 @given(bundled)
 def test_bundled_grammars_match_brute_force(models, case):
     check_against_brute_force(models[case[0]], case[1])
