@@ -20,10 +20,12 @@ from .language.formatting import format_text as format_text
 from .language.printer import print_grammar as print_grammar
 from .language.printer import write_grammar as write_grammar
 from .runtime.earley.parser import Parser as Parser
+from .runtime.earley.traces import Trace as Trace
 from .runtime.linearizer.conflicts import UnificationError as UnificationError
 from .runtime.linearizer.dead_ends import LinearizationError as LinearizationError
 from .runtime.linearizer.orders import Orders as Orders
 from .runtime.linearizer.speaker import Speaker as Speaker
+from .runtime.mobiles.reading import ParsedMobile as ParsedMobile
 from .support.errors import InputError as InputError
 from .support.errors import PgdslError as PgdslError
 from .support.results import ResultTable as ResultTable

@@ -5,20 +5,21 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pgdsl.api.base import ModelBase
+from pgdsl.api.production import Producing
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
 
 if TYPE_CHECKING:
     from pgdsl.fitting.weights.checkpoint import Pass
     from pgdsl.fitting.weights.estimation import WeightFit
+    from pgdsl.fitting.weights.parameters import Parameters
     from pgdsl.runtime.earley.terminals import Terminals
 
 #: A path to a text file, or the text itself: a string of lines, or a list of them.
 Text = os.PathLike[str] | str | Iterable[str]
 
 
-class Fitting(ModelBase):
+class Fitting(Producing):
     def fit_weights(
         self,
         text: Text,
@@ -41,7 +42,6 @@ class Fitting(ModelBase):
         weights count for. *on_pass* and *advance* are told of each pass and of sentences done.
         """
         from pgdsl.fitting.weights.estimation import Estimation, FitOptions
-        from pgdsl.fitting.weights.parameters import RuleProbabilities
 
         options = FitOptions(prior, iterations, tolerance, jobs, scheduler)
         training, others = self._sentences(text, tokenized), []
@@ -52,9 +52,17 @@ class Fitting(ModelBase):
             training, others = training[:cut], training[cut:]
         elif held_out is not None:
             others = self._sentences(held_out, tokenized)
-        parameters = RuleProbabilities(self.grammar, prior)
-        estimation = Estimation(parameters, training, others, options, advance)
+        estimation = Estimation(self._parameters(prior), training, others, options, advance)
         return estimation.run(Path(checkpoint) if checkpoint else None, on_pass)
+
+    def _parameters(self, prior: float) -> "Parameters":
+        from pgdsl.fitting.weights.parameters import RuleProbabilities
+
+        if self.grammar.performance is None:
+            return RuleProbabilities(self.grammar, prior)
+        from pgdsl.fitting.weights.frames import FrameWeights
+
+        return FrameWeights(self.grammar, self.analyser.compiled, prior)
 
     def _sentences(self, text: Text, tokenized: bool) -> "list[Terminals]":
         from pgdsl.experiments.chunks import text_chunks

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from pgdsl.api.comprehension import Comprehension
 from pgdsl.api.drawing import Drawings
 from pgdsl.api.explaining import Explaining
 from pgdsl.api.fitting import Fitting
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
     from pgdsl.runtime.earley.parser import Parser
 
 
-class Model(Drawings, Comprehension, Explaining, Fitting, Testing):
+class Model(Drawings, Explaining, Fitting, Testing):
     """A grammar, for production and for comprehension. `load` returns one."""
 
     def compile(self, output: StrPath | None = None) -> dict[str, str]:

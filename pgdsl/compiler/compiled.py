@@ -32,6 +32,8 @@ class CompiledGrammar:
     warnings: tuple[Diagnostic, ...]
     report: tuple[tuple[str, str], ...]
     sources: Sequence[SourceFile]
+    #: Whether the rules were unfolded from frames.
+    has_frames: bool = False
 
     @cached_property
     def vocabulary(self) -> dict[str, int]:
@@ -51,7 +53,3 @@ class CompiledGrammar:
         from pgdsl.compiler.weightings import Weightings
 
         return Weightings(self.rules)
-
-    def failure_hint(self, tokens: Sequence[str], failure: object) -> str | None:
-        """Return what the grammar itself has to say about a sentence that it rejects."""
-        return None

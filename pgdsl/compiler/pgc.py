@@ -108,6 +108,7 @@ class PgcFile:
                 warnings=tuple(self._restore_diagnostic(*found) for found in facts["warnings"]),
                 report=tuple((topic, finding) for topic, finding in facts["report"]),
                 sources=self.sources,
+                has_frames=facts["has_frames"],
             )
 
     def _restore_diagnostic(self, title: str, labels: Any, hint: str, severity: str) -> Diagnostic:
@@ -154,6 +155,7 @@ def write_pgc(compiled: CompiledGrammar, path: StrPath) -> None:
         "settings": attrs.asdict(compiled.settings),
         "warnings": list(map(_flatten_diagnostic, compiled.warnings)),
         "report": compiled.report,
+        "has_frames": compiled.has_frames,
     }
     texts = json.dumps([source.text for source in compiled.sources]).encode()
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:

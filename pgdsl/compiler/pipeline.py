@@ -54,6 +54,7 @@ def compile_grammar(
         warnings=(*warnings, *diagnostics),
         report=tuple(_report(grammar, production, weightings, tables, masses[rules.start])),
         sources=sources,
+        has_frames=production is not None,
     )
     vars(compiled).update(grammar=grammar, weightings=weightings)
     return compiled

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
@@ -15,6 +16,9 @@ from pgdsl.runtime.earley.scores import Cause, Failure
 from pgdsl.runtime.text.tokeniser import Tokeniser, Word
 from pgdsl.runtime.text.tokens import is_mark
 from pgdsl.support.errors import suggest_name
+
+if TYPE_CHECKING:
+    from pgdsl.runtime.mobiles.hints import FailureHints
 
 FAILURES_SHOWN = 20
 ITEMS_SHOWN = 100
@@ -114,7 +118,7 @@ class Report:
         for failed in tally.failures:
             self.causes[failed.width, failed.failure.cause] += 1
             if self.causes.total() <= FAILURES_SHOWN:
-                self.notify(self._explain(failed))
+                self.notify(self.explain(failed))
             elif self.causes.total() == FAILURES_SHOWN + 1:
                 self.notify("more sentences fail; the column status shows which and where")
 
@@ -135,7 +139,8 @@ class Report:
                 lines.append(f"{_count(total, 'sentence')} failed{_at_beam(width)}: {detail}")
         self.notify("\n".join(lines))
 
-    def _explain(self, failed: FailedSentence) -> str:
+    def explain(self, failed: FailedSentence, *, in_full: bool = True) -> str:
+        """Return where a sentence died; *in_full*, also what was expected there, and any hint."""
         failure = failed.failure
         tokens = [token for word in failed.words for token in word.tokens]
         texts = [text for word in failed.words for text, token in word.pieces if token is not None]
@@ -159,6 +164,8 @@ class Report:
             Cause.LOST_TO_BEAM: f"{subject} fits no analysis left in the beam {where}",
         }[failure.cause]
         lines = [f"{label}: {problem}"]
+        if not in_full:
+            return lines[0]
         if failure.expected:
             options = ", ".join(f"{_quote(token)} ({p:.2g})" for token, p in failure.expected)
             lines.append(f"  could have come there: {options}")
@@ -166,10 +173,18 @@ class Report:
             lines.append(f"  hint: {hint}")
         return "\n".join(lines)
 
+    @cached_property
+    def _frame_hints(self) -> "FailureHints":
+        from pgdsl.runtime.mobiles.hints import FailureHints
+
+        return FailureHints(self.compiled)
+
     def _hint(self, tokens: list[str], failure: Failure) -> str | None:
         if self.options.tags:
             return None
-        if hint := self.compiled.failure_hint(tokens, failure):
+        is_glued = self.options.tokenized and any(is_mark(token[-1]) for token in tokens)
+        asks_frames = self.compiled.has_frames and not is_glued
+        if asks_frames and (hint := self._frame_hints.hint(tokens, failure)):
             return hint
         if failure.cause is not Cause.UNKNOWN_WORD:
             return None

@@ -11,11 +11,17 @@ _COLUMNS = ("sentence", "probability")
 
 @click.command()
 @click.argument("grammar")
-@click.argument("mobile")
+@click.argument("mobile", required=False)
 @click.option("--all", "everything", is_flag=True, help="List every sentence, the likeliest first.")
 @click.option("--top", type=click.IntRange(min=1), metavar="K", help="List the K likeliest.")
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Draw N sentences.")
 @click.option("--seed", type=int, help="Make --sample repeatable.")
+@click.option(
+    "--most-words",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="With no mobile, draw from the sentences of up to N words [1000].",
+)
 @click.option("--count", is_flag=True, help="Count the orders without listing them.")
 @click.option(
     "--score", metavar="SENTENCE", multiple=True, help="Give this sentence's probability."
@@ -41,11 +47,12 @@ _COLUMNS = ("sentence", "probability")
 @output_option
 def command(
     grammar: str,
-    mobile: str,
+    mobile: str | None,
     everything: bool,
     top: int | None,
     sample: int | None,
     seed: int | None,
+    most_words: int | None,
     count: bool,
     score: tuple[str, ...],
     arrival: tuple[str, ...],
@@ -59,6 +66,7 @@ def command(
 
     Gives the most probable sentence unless asked for more. MOBILE is the name of one in the
     grammar, or lemmas and functions such as "kaufen[past](SUBJ: er, DOBJ: Wagen(DET: der))".
+    With no mobile, sentences are drawn from the whole grammar, which may be any grammar.
     """
     from pgdsl.cli.messages import show_note
     from pgdsl.cli.options import load_model
@@ -70,6 +78,15 @@ def command(
     modes |= {"--why-not": why_not is not None}
     if len(chosen := [name for name, value in modes.items() if value]) > 1:
         raise click.UsageError(f"{' and '.join(chosen)} ask for different tables; choose one.")
+    if mobile is None:
+        if arrival or chosen not in ([], ["--sample"]):
+            raise click.UsageError(f"{'--arrival' if arrival else chosen[0]} needs a mobile.")
+        bound = {} if most_words is None else {"most_words": most_words}
+        drawn = load_model(grammar).draw_sentences(sample or 1, seed=seed, **bound)
+        write_table(_COLUMNS[:1], zip(drawn), output)
+        return
+    if most_words is not None:
+        raise click.UsageError("--most-words is for drawing sentences with no mobile.")
     if seed is not None and not sample:
         raise click.UsageError("--seed goes with --sample.")
     if why_not is not None and arrival:

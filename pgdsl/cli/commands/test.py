@@ -11,7 +11,13 @@ from pgdsl.cli.output import output_option, write_result
 
 @click.command("test")
 @click.argument("grammar")
-@click.argument("cases", nargs=-1, required=True)
+@click.argument("cases", nargs=-1)
+@click.option(
+    "--where",
+    multiple=True,
+    metavar="COLUMN=VALUE",
+    help="Take only these rows of a table, such as language=de.",
+)
 @click.option(
     "--by",
     type=click.Choice(["test", "item"]),
@@ -32,20 +38,27 @@ from pgdsl.cli.output import output_option, write_result
 def command(
     grammar: str,
     cases: tuple[str, ...],
+    where: tuple[str, ...],
     by: str,
     min_accuracy: float,
     output: Path | None,
     **options: Any,
 ) -> None:
-    """Check GRAMMAR against test suites.
+    """Check GRAMMAR against CASES, or else against its own accept and reject lines.
 
-    CASES are SyntaxGym suites: JSON files, or folders or archives of them.
+    CASES are tables with the columns sentence and judgement (ok or bad), or SyntaxGym suites: JSON
+    files, or folders or archives of them.
     """
     from pgdsl.cli.options import load_model
 
+    if malformed := [each for each in where if "=" not in each]:
+        raise click.UsageError(f"--where takes COLUMN=VALUE, not {malformed[0]}.")
+    filters = dict(each.split("=", 1) for each in where)
+    if len(filters) < len(where):
+        raise click.UsageError("--where names a column twice.")
     model = load_model(grammar)
     with progress("words") as advance:
-        verdicts = model.test(cases, advance=advance, **options)
+        verdicts = model.test(cases, where=filters, advance=advance, **options)
     for note in verdicts.notes:
         show_note(note)
     write_result(verdicts.by_item if by == "item" else verdicts.by_test, output)

@@ -1,7 +1,7 @@
 """The weights that make a difference in a grammar with frames, whether or not it writes them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from pgdsl.compiler.production.automata import area_name
@@ -12,28 +12,36 @@ from pgdsl.grammar.production import Weighed, WeightKey
 
 
 class Choice(NamedTuple):
-    """Weights that compete, with their present *values*; a lone one is a branch's probability."""
+    """Weights that compete, with their present *values*, against each other and a *rest*.
+
+    The rest is the absence of a branch, or the hand-written rules of a category with frames.
+    """
 
     name: str
     keys: tuple[WeightKey, ...]
     values: tuple[float, ...]
+    rest: float
+    is_probability: bool
     is_written: bool
 
 
-def list_choices(compiled: CompiledProduction) -> list[Choice]:
+def list_choices(compiled: CompiledProduction, with_rules: Collection[str] = ()) -> list[Choice]:
     """Return the choices of *compiled*. Writing all their keys overrides every weight in use."""
     found: dict[tuple[WeightKey, ...], Choice] = {}
     written = compiled.weights.written
     for name, options, scopes in _choices(compiled):
         keys = tuple(WeightKey(kind, own, detail, scope) for kind, own, detail, scope in options)
-        if keys not in found and (len(keys) > 1 or keys[0].kind is Weighed.BRANCH):
-            values = (compiled.weights.find(k.kind, k.name, scopes, k.detail) for k in keys)
+        is_probability = keys[0].kind is Weighed.BRANCH and keys[0].detail is None
+        meets_rules = keys[0].kind is Weighed.FRAME and name in with_rules
+        if keys not in found and (len(keys) > 1 or is_probability or meets_rules):
+            values = tuple(compiled.weights.find(k.kind, k.name, scopes, k.detail) for k in keys)
+            rest = 1 - values[0] if is_probability else float(meets_rules)
             is_written = any(
                 WeightKey(key.kind, key.name, key.detail, scope) in written
                 for key in keys
                 for scope in (*scopes, None)
             )
-            found[keys] = Choice(name, keys, tuple(values), is_written)
+            found[keys] = Choice(name, keys, values, rest, is_probability, is_written)
     return list(found.values())
 
 

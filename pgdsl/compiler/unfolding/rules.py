@@ -102,10 +102,7 @@ class _Unfolding:
     def _weigh_written(self) -> tuple[list[Rule], list[WordList]]:
         """Return the hand-written rules, which share out their category's part among them."""
         grammar = self._grammar
-        totals = total_by_key(
-            [(rule.head, _weight(rule)) for rule in grammar.rules]
-            + [(each.head, sum(_weights(each))) for each in grammar.word_lists]
-        )
+        totals = total_by_key(zip(*written_weights(grammar), strict=True))
         names = self._store.names
         heads = {head: dict.fromkeys([head, names[own]]) for head, own in self._written.items()}
         scales = {head: self._rule_shares[head] / (total or 1) for head, total in totals.items()}
@@ -122,6 +119,15 @@ class _Unfolding:
             for head in heads[each.head]
         ]
         return rules, word_lists
+
+
+def written_weights(grammar: Grammar) -> tuple[list[str], list[float]]:
+    """Return the head and the weight of each rule, and then of each word in a list."""
+    heads, weights = [rule.head for rule in grammar.rules], list(map(_weight, grammar.rules))
+    for each in grammar.word_lists:
+        heads += [each.head] * len(each.words)
+        weights += _weights(each)
+    return heads, weights
 
 
 def _weight(rule: Rule) -> float:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from math import isclose
 from typing import TypeVar
 
 from pgdsl.compiler.unfolding.names import Names
@@ -57,7 +58,7 @@ class RuleStore:
         alike = self._by_bodies[frozenset(bodies)]
         for category in alike:
             known = self.bodies[category]
-            if all(abs(known[body] - w) <= _ROUNDING * w for body, w in bodies.items()):
+            if all(isclose(known[body], w, rel_tol=_ROUNDING) for body, w in bodies.items()):
                 return category
         alike.append(self.add())
         self.bodies[-1] = bodies

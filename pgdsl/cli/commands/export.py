@@ -1,0 +1,31 @@
+"""``pgdsl export``"""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("export")
+@click.argument("grammar")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write to this .pg or .pcfg file.",
+)
+@click.option(
+    "--format",
+    "notation",
+    type=click.Choice(["pg", "pcfg"]),
+    help="pgdsl's notation or NLTK's [by the file's name, else pg].",
+)
+def command(grammar: str, output: Path | None, notation: str | None) -> None:
+    """Write the weighted rules that GRAMMAR compiles to."""
+    from pgdsl.cli.options import load_model
+    from pgdsl.cli.output import protect_inputs, write_lines
+
+    protect_inputs("output")
+    text = load_model(grammar).export(output, notation=notation)
+    if output is None:
+        write_lines([text.removesuffix("\n")])

@@ -1,0 +1,204 @@
+"""The frame, word, branch and choice weights of a grammar with frames, as parameters of a fit.
+
+Such a grammar is conditioned as a whole, so relative frequencies are not the best weights. Each
+pass therefore climbs the expected log likelihood by its gradient (generalised EM).
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import attrs
+import numpy as np
+from scipy.optimize import minimize
+
+from pgdsl.compiler.arrays import Floats, rows_from_starts, sum_by
+from pgdsl.compiler.equations import expected_term_counts
+from pgdsl.compiler.masses import total_masses, tree_equations
+from pgdsl.compiler.production.compiled import CompiledProduction, compile_production
+from pgdsl.compiler.rule_table import RuleTable, tabulate
+from pgdsl.compiler.unfolding.open_weights import list_choices
+from pgdsl.compiler.unfolding.rules import unfold, written_weights
+from pgdsl.fitting.weights.parameters import Evidence
+from pgdsl.fitting.weights.tape import Tape
+from pgdsl.grammar.grammar import Grammar
+from pgdsl.grammar.production import Production, Weight, WeightKey
+from pgdsl.language.loading import collection_paused
+from pgdsl.language.printer import print_grammar
+
+_CLIMBING_STEPS = 25
+#: A weight stays within e to this power of 1.
+_LARGEST_LOGARITHM = 30
+#: What the optimiser is told where the weights have no finite total.
+_BARRIER = 1e10
+
+
+class FrameWeights:
+    """One weight for each option of each choice, and for each hand-written rule.
+
+    A branch's probability is a choice between having it and not. The prior adds *prior*
+    observations to each choice, shared out as its written weights are. A weight of 0 stays 0.
+    """
+
+    def __init__(self, grammar: Grammar, compiled: CompiledProduction, prior: float) -> None:
+        self._grammar = grammar
+        self._initial: list[float] = []
+        self._choices: list[list[int]] = []
+        #: The number of each key's weight, and that of the weight which it is relative to.
+        self._keys: dict[WeightKey, tuple[int, int | None]] = {}
+        self._probabilities: set[WeightKey] = set()
+        self._add_choices(compiled)
+        self._rule_numbers = self._add_rules()
+        self.initial = np.array(self._initial)
+        self._members = np.fromiter(chain(*self._choices), np.int64)
+        self._homes = np.repeat(np.arange(len(self._choices)), list(map(len, self._choices)))
+        self._pseudocounts = prior * self._shares(self.initial)
+        with collection_paused():
+            self._trace()
+
+    def _add(self, weights: Sequence[float]) -> list[int]:
+        self._initial += weights
+        return list(range(len(self._initial) - len(weights), len(self._initial)))
+
+    def _add_choices(self, compiled: CompiledProduction) -> None:
+        heads = {each.head for each in (*self._grammar.rules, *self._grammar.word_lists)}
+        for choice in list_choices(compiled, heads):
+            pairs = list(zip(choice.keys, choice.values, strict=True))
+            rest = self._add([choice.rest]) if choice.rest else []
+            for key, value in pairs:
+                if key not in self._keys:
+                    self._keys[key] = self._add([value])[0], rest[0] if rest else None
+            self._choices.append([self._keys[key][0] for key, _ in pairs] + rest)
+            if choice.is_probability:
+                self._probabilities.add(choice.keys[0])
+
+    def _add_rules(self) -> list[int]:
+        heads, weights = written_weights(self._grammar)
+        numbers = self._add(weights)
+        by_head: dict[str, list[int]] = {}
+        for head, number in zip(heads, numbers, strict=True):
+            by_head.setdefault(head, []).append(number)
+        self._choices += by_head.values()
+        return numbers
+
+    def _shares(self, values: Floats) -> Floats:
+        totals = sum_by(self._homes, values[self._members], len(self._choices))
+        return values[self._members] / np.where(totals > 0, totals, 1)[self._homes]
+
+    def _weights(self, values: Sequence[float]) -> Iterator[Weight]:
+        for key, (number, rest) in self._keys.items():
+            value, whole = values[number], 1.0 if rest is None else values[rest]
+            if key in self._probabilities:
+                whole = value + (0.0 if rest is None else whole)
+            yield Weight(key, value / whole if value else 0.0)
+
+    def _with_rules(self, values: Sequence[float]) -> Grammar:
+        weights = (values[number] for number in self._rule_numbers)
+        rules = tuple(attrs.evolve(rule, weight=next(weights)) for rule in self._grammar.rules)
+        word_lists = tuple(
+            attrs.evolve(words, weights=tuple(next(weights) for _ in words.words))
+            for words in self._grammar.word_lists
+        )
+        return attrs.evolve(self._grammar, rules=rules, word_lists=word_lists)
+
+    def _trace(self) -> None:
+        """Compile once with traced weights, and keep the function from them to the rules'."""
+        tape, source = Tape(), self._grammar.performance
+        assert source
+        point = np.random.default_rng(0).uniform(0.5, 1.5, len(self.initial))
+        inputs = [tape.given(value) for value in point.tolist()]
+        values = [each if start else 0.0 for each, start in zip(inputs, self._initial, strict=True)]
+        weights = (*source.weights, *self._weights(values))
+        grammar = attrs.evolve(
+            self._with_rules(values), performance=attrs.evolve(source, weights=weights)
+        )
+        compiled = compile_production(grammar)
+        assert compiled
+        unfolded = unfold(grammar, compiled)
+        self._table = table = tabulate(unfolded)
+        outputs = [*written_weights(unfolded)[1], 1.0]
+        origins = np.append(table.rule_origins, table.entry_origins).tolist()
+        self._circuit = tape.circuit(inputs, (outputs[origin] for origin in origins))
+
+    def rule_table(self, values: Floats) -> RuleTable:
+        return self._weighed(self._circuit.run(values))
+
+    def _weighed(self, steps: Floats) -> RuleTable:
+        weights, entries = np.split(steps[self._circuit.outputs], [len(self._table.weights)])
+        return attrs.evolve(self._table, weights=weights, entry_weights=entries)
+
+    def objective(self, values: Floats, evidence: Evidence) -> float:
+        return evidence.log_likelihood + self._log_prior(values)
+
+    def _log_prior(self, values: Floats) -> float:
+        counted = self._pseudocounts > 0
+        ratios = self._shares(values)[counted] / self._shares(self.initial)[counted]
+        return float(self._pseudocounts[counted] @ np.log(ratios))
+
+    def improve(self, values: Floats, evidence: Evidence) -> Floats:
+        is_free = self.initial > 0
+        observed, count = np.append(*evidence.counts), evidence.sentence_count
+        level, seen, expected = self._climb(values, observed, count)
+        # Steps are measured against how often each weight is used, or rare words would never move.
+        scales = np.sqrt(1 + np.abs(seen) + np.abs(expected))[is_free]
+        best = level, values
+
+        def descend(scaled: Floats) -> tuple[float, Floats]:
+            nonlocal best
+            tried = values.copy()
+            tried[is_free] = np.exp(scaled / scales)
+            height, seen, expected = self._climb(tried, observed, count)
+            if not np.isfinite(height) or not np.isfinite(expected).all():
+                return _BARRIER, 0 * scaled
+            best = (height, tried) if height > best[0] else best
+            return level - height, (expected - seen)[is_free] / scales
+
+        start, widest = np.log(values[is_free]) * scales, _LARGEST_LOGARITHM * scales
+        bounds = np.column_stack((np.minimum(start, -widest), np.maximum(start, widest)))
+        if is_free.any():
+            options = {"maxiter": _CLIMBING_STEPS}
+            minimize(descend, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        return best[1]
+
+    def _climb(self, values: Floats, observed: Floats, count: int) -> tuple[float, Floats, Floats]:
+        """Return the expected objective, and the two sides of its slope by each log weight.
+
+        One side is what *count* sentences show, and the other what the grammar expects of them.
+        """
+        steps = self._circuit.run(values)
+        table = self._weighed(steps)
+        masses = total_masses(table)
+        if not 0 < masses[table.start] < np.inf:
+            return -np.inf, values, values
+        weights = steps[self._circuit.outputs]
+        is_live = weights > 0
+
+        def by_log_weight(counts: Floats) -> Floats:
+            pulls = np.divide(counts, weights, out=np.zeros(len(counts)), where=is_live)
+            return self._circuit.slopes(steps, pulls) * values
+
+        height = observed[is_live] @ np.log(weights[is_live]) - count * np.log(masses[table.start])
+        totals = sum_by(self._homes, self._pseudocounts, len(self._choices))[self._homes]
+        seen = by_log_weight(observed) + sum_by(self._members, self._pseudocounts, len(values))
+        expected = by_log_weight(_expected_counts(table, masses, count))
+        expected += sum_by(self._members, totals * self._shares(values), len(values))
+        return height + self._log_prior(values), seen, expected
+
+    def print_module(self, values: Floats, header: str) -> str:
+        shares = values.copy()
+        is_rule = np.isin(self._members, self._rule_numbers)
+        shares[self._members[is_rule]] = self._shares(values)[is_rule]
+        grammar = self._with_rules(shares.tolist())
+        weights = Production(weights=tuple(self._weights(values.tolist())))
+        module = Grammar(grammar.start, grammar.rules, grammar.word_lists, performance=weights)
+        return print_grammar(module, header=header, overriding=True)
+
+
+def _expected_counts(table: RuleTable, masses: Floats, sentence_count: int) -> Floats:
+    """Return how often each rule and each entry is used in that many sentences."""
+    draws = np.zeros(table.category_count)
+    draws[table.start] = sentence_count
+    masses = np.where(np.isfinite(masses), masses, 0)
+    rules = expected_term_counts(tree_equations(table), masses, draws)
+    uses = draws + sum_by(table.bodies, rules[rows_from_starts(table.body_starts)], len(draws))
+    per_weight = np.divide(uses, masses, out=np.zeros(len(uses)), where=masses > 0)
+    return np.append(rules, per_weight[table.entry_categories] * table.entry_weights)

@@ -1,0 +1,1 @@
+"""From a parsed sentence back to the frames that the grammar was written in."""
