@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import attrs
@@ -16,6 +17,7 @@ from pgdsl.support.files import StrPath
 from pgdsl.support.results import ResultTable
 
 if TYPE_CHECKING:
+    from pgdsl.runtime.earley.traces import Trace
     from pgdsl.runtime.text.tokeniser import Tokeniser
     from pgdsl.support.tables import TableSource
 
@@ -122,6 +124,26 @@ class Comprehension(ModelBase):
         from pgdsl.experiments.pipeline import make_tokeniser
 
         return make_tokeniser(self.engine, RunOptions())
+
+    def trace(
+        self,
+        sentence: str,
+        *,
+        beam: int | str | None = None,
+        ranking: Literal["lookahead", "forward"] = "lookahead",
+        tokenized: bool = False,
+        tags: bool = False,
+    ) -> "Trace":
+        """Return the parser's steps through one *sentence*, each worked out when it is needed."""
+        from pgdsl.experiments.tracing import trace_sentences
+
+        options = RunOptions(
+            beams=beam, ranking=ranking, tokenized=tokenized, tags=tags, split=False
+        )
+        traced = list(islice(trace_sentences(self.engine, text_source(sentence), options), 2))
+        if len(traced) != 1:
+            raise InputError("a trace is of one sentence, under one beam")
+        return traced[0].trace
 
     def _run(self, source: Source, arguments: dict[str, Any]) -> ResultTable:
         from pgdsl.experiments.pipeline import surprisal_table

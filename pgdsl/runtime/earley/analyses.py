@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,8 @@ from pgdsl.grammar.trees import Parse, Tree, revises
 from pgdsl.runtime.earley.arithmetic import Best
 from pgdsl.runtime.earley.chart import Chart
 from pgdsl.runtime.earley.derivations import Derivation, best_derivations, count_derivations
+from pgdsl.runtime.earley.distinct import DistinctSearch
 from pgdsl.runtime.earley.forest import Forest, Node, Prefix, Span
-from pgdsl.runtime.earley.forest_kernel import ALL_EDGES
 from pgdsl.runtime.earley.reader import Reader
 from pgdsl.runtime.earley.rule_index import RuleIndex
 from pgdsl.runtime.earley.scores import MAX_TOP, Measure
@@ -35,14 +35,13 @@ class Analyses:
         self._lexicon, self._reader = lexicon, reader
         self._index = RuleIndex(compiled.weightings)
         self._tables = compiled.weightings.best_tables()
-        self._display = TreeDisplay(compiled.rules, compiled.settings)
+        self._display = TreeDisplay(self._index, compiled.settings)
         self._charts = threading.local()
 
     def derivations(self, tokens: Sequence[str], top: int = 1) -> list[Derivation]:
         """Return the *top* best derivations of a sentence, in the rule table's numbers."""
-        terminals = self._lexicon.look_up(tokens)
-        forest = self._forest_of_all(terminals.numbers, _checked(top))
-        return list(islice(best_derivations(forest, self._root(tokens)), top)) if forest else []
+        top, forest = _checked(top), self._forest_of_all(self._lexicon.look_up(tokens).numbers)
+        return list(best_derivations(forest, self._root(tokens), top)) if forest else []
 
     def parses(
         self, tokens: Sequence[str], top: int = 1, *, annotated: bool = False
@@ -63,7 +62,7 @@ class Analyses:
 
     def count(self, tokens: Sequence[str]) -> int | float:
         """Return the number of derivations of a sentence, which a cycle makes ``math.inf``."""
-        forest = self._forest_of_all(self._lexicon.look_up(tokens).numbers, ALL_EDGES)
+        forest = self._forest_of_all(self._lexicon.look_up(tokens).numbers)
         return count_derivations(forest, self._root(tokens)) if forest else 0
 
     def measure(
@@ -76,18 +75,20 @@ class Analyses:
         """Return the *asked* measures about trees, for a sentence with this *surprisal*."""
         terminals, root = self._lexicon.look_up(tokens), self._root(tokens)
         top = top if Measure.BEST_TREES in asked else 1
-        forest = self._forest(terminals.numbers, top)
+        forest = self._forest(terminals.numbers)
         found: dict[Measure, Any] = dict.fromkeys((Measure.BEST_TREE, Measure.BEST_TREES))
-        if Measure.PARSE_COUNT in asked:
-            found[Measure.PARSE_COUNT] = None if forest.is_cut_short else self.count(tokens)
+        found[Measure.PARSE_COUNT] = None if forest.is_cut_short else 0
         if forest.is_whole:
-            derivations = list(islice(best_derivations(forest, root), top))
-            trees = [self._display.tree(derivation, tokens) for derivation in derivations]
-            found[Measure.BEST_TREE] = trees[0]
+            trees = _best_trees(forest, root, top, self._display, tokens)
+            found[Measure.BEST_TREE] = trees[0][0]
             if Measure.BEST_TREES in asked:
                 total = sum(terminals.spelling_costs.values()) - math.fsum(surprisal)
-                shares = (_share(derivation.log_probability(), total) for derivation in derivations)
-                found[Measure.BEST_TREES] = tuple(zip(trees, shares, strict=True))
+                found[Measure.BEST_TREES] = tuple(
+                    (tree, _share(derivation.log_probability(), total))
+                    for tree, derivation in trees
+                )
+            if Measure.PARSE_COUNT in asked:
+                found[Measure.PARSE_COUNT] = count_derivations(forest, root)
         values = {measure: [value] * len(surprisal) for measure, value in found.items()}
         if Measure.PARTIAL_ANALYSIS in asked or Measure.REANALYSIS in asked:
             values |= self._word_by_word(forest, tokens, found[Measure.BEST_TREE])
@@ -97,7 +98,7 @@ class Analyses:
         self, forest: Forest, tokens: Sequence[str], best_tree: Tree | None
     ) -> dict[Measure, list[Any]]:
         trees = [
-            self._display.tree(next(best_derivations(forest, Prefix(length))), tokens)
+            self._display.tree(next(best_derivations(forest, Prefix(length), 1)), tokens)
             for length in range(1, min(forest.possible_count, len(tokens)) + 1)
         ]
         trees += [best_tree] if best_tree else []
@@ -111,38 +112,52 @@ class Analyses:
     def _parses(
         self, tokens: Sequence[str], terminals: Terminals, root: Node, top: int, annotated: bool
     ) -> list[Parse]:
-        forest = self._forest_of_all(terminals.numbers, _checked(top))
+        top, forest = _checked(top), self._forest_of_all(terminals.numbers)
         if forest is None:
             return []
         display = self._annotated_display if annotated else self._display
         total = float(self._reader.read_one(terminals.numbers)[1].real.sum()) / math.log(2)
         spelling = sum(terminals.spelling_costs.values())
         parses = []
-        for derivation in islice(best_derivations(forest, root), top):
+        for tree, derivation in _best_trees(forest, root, top, display, tokens):
             own = derivation.log_probability()
-            parses.append(
-                Parse(display.tree(derivation, tokens), own - spelling, _share(own, total))
-            )
+            parses.append(Parse(tree, own - spelling, _share(own, total)))
         return parses
 
     def _root(self, tokens: Sequence[str]) -> Span:
         return Span((self._index.table.start,), 0, len(tokens))
 
-    def _forest(self, terminals: Sequence[int], most: int) -> Forest:
+    def _forest(self, terminals: Sequence[int]) -> Forest:
         if not hasattr(self._charts, "chart"):
             self._charts.chart = Chart(Best(), self._tables, keeps_rows=True)
-        return Forest(self._index, self._charts.chart, terminals, most)
+        return Forest(self._index, self._charts.chart, terminals)
 
-    def _forest_of_all(self, terminals: Sequence[int], most: int) -> Forest | None:
+    def _forest_of_all(self, terminals: Sequence[int]) -> Forest | None:
         """Return the forest if all *terminals* are possible."""
-        forest = self._forest(terminals, most)
+        forest = self._forest(terminals)
         if forest.is_cut_short:
             raise InputError("the sentence is too long to find its trees with this grammar")
         return forest if forest.is_whole else None
 
     @cached_property
     def _annotated_display(self) -> TreeDisplay:
-        return TreeDisplay(self._index.table, Settings())
+        return TreeDisplay(self._index, Settings())
+
+
+def _best_trees(
+    forest: Forest, root: Node, top: int, display: TreeDisplay, tokens: Sequence[str]
+) -> list[tuple[Tree, Derivation]]:
+    """Return the *top* best trees that look different, each with its best derivation."""
+    derivations = best_derivations(forest, root, top)
+    if top == 1 or not display.hides_anything:
+        return [(display.tree(derivation, tokens), derivation) for derivation in derivations]
+    found: dict[Tree, Derivation] = {}
+    for derivation in derivations:
+        if found.setdefault(display.tree(derivation, tokens), derivation) is not derivation:
+            for other in DistinctSearch(forest, display.brackets, top).derivations(root):
+                found.setdefault(display.tree(other, tokens), other)
+            break
+    return list(found.items())[:top]
 
 
 def _checked(top: int) -> int:

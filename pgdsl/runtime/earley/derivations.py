@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from pgdsl.runtime.earley.forest import Edge, Forest, Node, Step
-from pgdsl.runtime.earley.forest_kernel import TIE
+from pgdsl.runtime.earley.forest_kernel import ALL_EDGES, TIE
 from pgdsl.runtime.earley.rule_index import RuleIndex
 
 Value = TypeVar("Value")
@@ -59,18 +59,20 @@ class Derivation(NamedTuple):
         )
 
 
-def best_derivations(forest: Forest, root: Node) -> Iterator[Derivation]:
-    """Yield the derivations of *root*, the best first; through a cycle there is no last one.
+def best_derivations(forest: Forest, root: Node, top: int) -> Iterator[Derivation]:
+    """Yield up to *top* derivations of *root*, the best first.
 
     A derivation takes the best edge everywhere, but for some *ranks*. Each one after the first
     departs from an earlier one at a single node, at or after that one's last departure (Lawler
     1972). Ties go by the choices made, in the order that they are made.
     """
     queue: list[tuple[int, list[int], list[int], float]] = [(0, [], [], 0.0)]
-    while queue:
+    for left in reversed(range(top)):
         _, _, ranks, loss = heapq.heappop(queue)
-        steps, offers = _follow(forest, root, ranks)
+        steps, offers = _follow(forest, root, ranks, top)
         yield Derivation(forest.index, steps)
+        if not left:
+            return
 
         departure = max(len(ranks) - 1, 0)
         ranks += [0] * (len(offers) - len(ranks))
@@ -81,9 +83,13 @@ def best_derivations(forest: Forest, root: Node) -> Iterator[Derivation]:
                 worse = loss + edges[rank].loss - edges[rank - 1].loss
                 made = [*choices[:at], edges[rank].choice]
                 heapq.heappush(queue, (round(worse / TIE), made, [*ranks[:at], rank], worse))
+        if not queue:
+            return
 
 
-def _follow(forest: Forest, root: Node, ranks: list[int]) -> tuple[list[Step], list[list[Edge]]]:
+def _follow(
+    forest: Forest, root: Node, ranks: list[int], top: int
+) -> tuple[list[Step], list[list[Edge]]]:
     """Return the steps of a derivation, and the edges on offer at each of its nodes."""
     steps: list[Step] = []
     offers: list[list[Edge]] = []
@@ -94,14 +100,14 @@ def _follow(forest: Forest, root: Node, ranks: list[int]) -> tuple[list[Step], l
         if isinstance(part, int):
             steps.append(part)
         else:
-            edges = forest.edges(part)
+            edges = forest.edges(part, top)
             offers.append(edges)
             pending += edges[next(given, 0)].parts[::-1]
     return steps, offers
 
 
 def count_derivations(forest: Forest, root: Node) -> int | float:
-    """Return the number of derivations of *root* in a forest that offers all its edges.
+    """Return the number of derivations of *root*.
 
     Every node below *root* is in some derivation, so any cycle makes the number infinite.
     """
@@ -117,7 +123,7 @@ def count_derivations(forest: Forest, root: Node) -> int | float:
                 math.prod([counts.get(part, 1) for part in edge.parts]) for edge in path.pop(node)
             )
         else:
-            path[node] = edges = forest.find_edges(node)
+            path[node] = edges = forest.find_edges(node, ALL_EDGES)
             below = [
                 part
                 for edge in edges

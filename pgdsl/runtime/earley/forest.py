@@ -71,38 +71,43 @@ class Edge(NamedTuple):
     parts: tuple[Node | Step, ...]
 
 
+_NOT_ASKED: tuple[list[Edge], int] = [], 0
+
+
 class Forest:
-    """The derivations of *terminals*; valid until *chart* reads others.
+    """The derivations of *terminals*; valid until *chart* reads others."""
 
-    Each node offers only its *most* best edges.
-    """
-
-    def __init__(self, index: RuleIndex, chart: Chart, terminals: Sequence[int], most: int) -> None:
+    def __init__(self, index: RuleIndex, chart: Chart, terminals: Sequence[int]) -> None:
         weights = chart.log_weights(chart.read([terminals]).weights)
         #: How many of the terminals were read before any was impossible.
         self.possible_count = count = int(np.isfinite(weights).sum())
         self.is_whole = count == len(terminals)
         #: Whether the chart ran into its limits first.
         self.is_cut_short = not self.is_whole and math.isnan(weights[count])
-        self.index, self._chart, self._terminals, self._most = index, chart, terminals, most
+        self.index, self._chart, self._terminals = index, chart, terminals
         self._weights = weights[:count].tolist()
-        self._edges: dict[Node, list[Edge]] = {}
+        self._edges: dict[Node, tuple[list[Edge], int]] = {}
 
-    def edges(self, node: Node) -> list[Edge]:
-        """Return the ways to derive *node*, the best first."""
-        if (edges := self._edges.get(node)) is None:
-            edges = self._edges[node] = self.find_edges(node)
+    def edges(self, node: Node, wanted: int) -> list[Edge]:
+        """Return the best ways to derive *node* in order: at least as many as *wanted*, or all."""
+        edges, asked = self._edges.get(node, _NOT_ASKED)
+        if len(edges) == asked < wanted:
+            asked = max(wanted, 4 * asked)
+            edges = self.find_edges(node, asked)
+            self._edges[node] = edges, asked
         return edges
 
-    def find_edges(self, node: Node) -> list[Edge]:
-        """Return the same without remembering it."""
+    def find_edges(self, node: Node, most: int) -> list[Edge]:
+        """Return the *most* best ways to derive *node*, or `ALL_EDGES`, and remember nothing."""
         if isinstance(node, Span):
-            return self._rules(node) if len(node.categories) == 1 else self._splits(node)
+            return (self._rules if len(node.categories) == 1 else self._splits)(node, most)
         if isinstance(node, Context):
-            return self._places(node)
-        return self._origins(node) if isinstance(node, Place) else self._last_words(node)
+            return self._places(node, most)
+        return (
+            self._origins(node, most) if isinstance(node, Place) else self._last_words(node, most)
+        )
 
-    def _rules(self, span: Span) -> list[Edge]:
+    def _rules(self, span: Span, most: int) -> list[Edge]:
         (head,), start, end = span
         index = self.index
         entry = self._entries[start].get(head) if end == start + 1 else None
@@ -114,7 +119,7 @@ class Forest:
             as_word = index.weights.entries[entry] - self._weights[start]
         edges = []
         for choice, loss in _pairs(
-            rank_rules(self._spans, index.rules, head, start, end, as_word, self._most)
+            rank_rules(self._spans, index.rules, head, start, end, as_word, most)
         ):
             if entry is not None and choice == 0:
                 edges.append(Edge(loss, choice, (~entry,)))
@@ -123,43 +128,41 @@ class Forest:
                 edges.append(Edge(loss, choice, (rule, *_over(index.body(rule), start, end))))
         return edges
 
-    def _splits(self, span: Span) -> list[Edge]:
+    def _splits(self, span: Span, most: int) -> list[Edge]:
         children, start, end = span
         first, rest = children[:1], children[1:]
-        ranked = rank_splits(self._spans, np.array(children), start, end, self._most)
+        ranked = rank_splits(self._spans, np.array(children), start, end, most)
         return [
             Edge(loss, taken, (Span(first, start, start + taken), Span(rest, start + taken, end)))
             for taken, loss in _pairs(ranked)
         ]
 
-    def _last_words(self, prefix: Prefix) -> list[Edge]:
+    def _last_words(self, prefix: Prefix, most: int) -> list[Edge]:
         start = prefix.length - 1
         categories, entries = zip(*self._entries[start].items(), strict=True)
         scores = self._predicted[categories, start] + self.index.weights.entries[list(entries)]
         return [
             Edge(loss, choice, (Context(categories[choice], start), ~entries[choice]))
-            for choice, loss in _pairs(rank(scores, self._most))
+            for choice, loss in _pairs(rank(scores, most))
         ]
 
-    def _places(self, context: Context) -> list[Edge]:
+    def _places(self, context: Context, most: int) -> list[Edge]:
         index, (category, start) = self.index, context
         as_root = 0.0 if context == (index.table.start, 0) else -math.inf
         ranked = rank_places(
-            self._spans, index.places, self._predicted, category, start, as_root, self._most
+            self._spans, index.places, self._predicted, category, start, as_root, most
         )
         return [
             Edge(loss, choice, (Place(*index.place(category, choice), start),) if choice else ())
             for choice, loss in _pairs(ranked)
         ]
 
-    def _origins(self, place: Place) -> list[Edge]:
+    def _origins(self, place: Place, most: int) -> list[Edge]:
         rule, passed, end = place
         head, children = int(self.index.table.heads[rule]), self.index.body(rule)[:passed]
         if not children:
             return [Edge(0.0, 0, (Context(head, end), rule))]
-        ranked = rank_origins(
-            self._spans, np.array(children), self._predicted[head], end, self._most
-        )
+        ranked = rank_origins(self._spans, np.array(children), self._predicted[head], end, most)
         return [
             Edge(loss, origin, (Context(head, origin), rule, Span(children, origin, end)))
             for origin, loss in _pairs(ranked)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from pgdsl.compiler.rule_table import RuleTable
 from pgdsl.grammar.settings import Settings
 from pgdsl.grammar.trees import Awaited, Tree
 from pgdsl.language.notation import print_symbol
 from pgdsl.runtime.earley.derivations import Derivation
+from pgdsl.runtime.earley.forest import Node, Place, Step
+from pgdsl.runtime.earley.rule_index import RuleIndex
 
 _Children = tuple[Tree | str, ...]
 _REST_OF_PHRASE = Awaited("")
@@ -16,10 +17,12 @@ _REST_OF_PHRASE = Awaited("")
 class TreeDisplay:
     """Cuts labels at the annotation mark of *settings*, and leaves out its intermediate nodes."""
 
-    def __init__(self, table: RuleTable, settings: Settings) -> None:
-        self._table = table
+    def __init__(self, index: RuleIndex, settings: Settings) -> None:
+        self._index = index
+        self._table = table = index.table
         self._heads, self._entry_heads = table.heads.tolist(), table.entry_categories.tolist()
-        labels = [shown_label(name, settings) for name in table.categories]
+        labels = [_shown_label(name, settings) for name in table.categories]
+        self.hides_anything = labels != list(table.categories)
         self._root_label = labels[table.start] or table.categories[table.start]
         # A stand-in for a word inside a rule has no node either.
         self._labels = labels + [None] * len(table.stand_in_terminals)
@@ -42,6 +45,20 @@ class TreeDisplay:
         assert isinstance(top[0], Tree)
         return top[0]
 
+    def brackets(self, node: Node, step: Step) -> tuple[str, str]:
+        """Return texts for `DistinctSearch` that differ where the trees shown do."""
+        label = self._labels[self._heads[step] if step >= 0 else self._entry_heads[~step]]
+        opening, closing = ("", "") if label is None else (f"({label!r}", ")")
+        if step < 0:
+            return opening + "word", closing
+        if isinstance(node, Place):
+            awaited = self._index.body(step)[node.passed + 1 :]
+            return opening + "".join(map(self._awaited_text, awaited)), ""
+        return opening, closing
+
+    def _awaited_text(self, category: int) -> str:
+        return str(self._awaited(category)[0])
+
     def _awaited(self, category: int) -> _Children:
         if category >= len(self._table.categories):
             return (Awaited(print_symbol(self._table.symbol(category))),)
@@ -49,7 +66,7 @@ class TreeDisplay:
         return (_REST_OF_PHRASE if label is None else Awaited(label),)
 
 
-def shown_label(category: str, settings: Settings) -> str | None:
+def _shown_label(category: str, settings: Settings) -> str | None:
     """Return the label that a tree shows for *category*, or None if it has no node."""
     if settings.intermediate_mark and category.startswith(settings.intermediate_mark):
         return None
