@@ -2,23 +2,31 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from pgdsl.cli.output import output_option
 
 if TYPE_CHECKING:
+    from pgdsl.api.model import Model
     from pgdsl.experiments.options import RunOptions
+    from pgdsl.experiments.sources import Source
     from pgdsl.experiments.stimuli import Layout
 
 _MEASURES = (
     "syntactic_surprisal, lexical_surprisal, log_prefix_probability, next_word_entropy, "
     "next_words, entropy, entropy_reduction, partial_analysis, reanalysis, best_tree, best_trees, "
     "parse_count"
+)
+_FOR_TABLES = (
+    *("--measure", "--unit", "--by", "--no-final-stop", "--line-numbers"),
+    *("--coverage", "--scheduler"),
 )
 _flag = partial(click.option, is_flag=True)
 _columns = partial(click.option, metavar="A,B")
@@ -31,7 +39,9 @@ _columns = partial(click.option, metavar="A,B")
 @click.option(
     "-m", "--measure", "measures", metavar="NAME", multiple=True, help=f"Also give: {_MEASURES}."
 )
-@click.option("--top", type=int, default=5, help="How many next_words or best_trees to give [5].")
+@click.option(
+    "--top", type=int, help="How many next_words or best_trees [5], or states in a trace [10]."
+)
 @click.option("--unit", type=click.Choice(["bits", "nats"]), default="bits", help="[bits]")
 @click.option(
     "--by",
@@ -53,6 +63,13 @@ _columns = partial(click.option, metavar="A,B")
     default="lookahead",
     help="What the beam ranks states by [lookahead].",
 )
+@_flag("--trace", help="Show the parser's steps instead of a table.")
+@click.option(
+    "--trace-format",
+    type=click.Choice(["text", "full", "jsonl"]),
+    help="The top states of each step (the default), all states, or all as JSON Lines.",
+)
+@click.option("--only", metavar="NAME", help="Trace just the rules with this category or word.")
 @_flag("--tokenized", help="Split at spaces only, and read a line as one sentence.")
 @_flag("--tags", help="Read tags, or word/TAG, for unlexicalised surprisal.")
 @click.option("--split/--no-split", default=None, help="Let a line hold several sentences [yes].")
@@ -80,6 +97,9 @@ def command(
     source: str,
     kind: str | None,
     coverage: bool,
+    trace: bool,
+    trace_format: str | None,
+    only: str | None,
     jobs: int | None,
     scheduler: str | None,
     output: Path | None,
@@ -90,16 +110,23 @@ def command(
     INPUT is plain text, or stimuli in a CSV, TSV or Excel file. It defaults to standard input.
     """
     options, layout = _settings(arguments)
-    _check_input(source, output)
+    _check_input(source)
+    trace_format = _trace_format(trace, trace_format, output)
 
     from pgdsl.cli.messages import progress, show_note
     from pgdsl.cli.options import load_model
-    from pgdsl.cli.output import write_batches, write_table
+    from pgdsl.cli.output import write_batches, write_lines, write_table
     from pgdsl.experiments.pipeline import Run
     from pgdsl.experiments.report import COVERAGE_COLUMNS
     from pgdsl.experiments.sources import file_source
 
     text = file_source(source, layout, is_table=None if kind is None else kind == "table")
+    if trace_format:
+        lines = _trace_lines(
+            load_model(grammar), text, options, trace_format, arguments["top"], only
+        )
+        write_lines(lines, output)
+        return
     run = Run(load_model(grammar).engine, text, options, show_note)
     if coverage:
         write_table(COVERAGE_COLUMNS, run.coverage(), output)
@@ -137,7 +164,7 @@ def _settings(arguments: dict[str, Any]) -> tuple["RunOptions", "Layout"]:
         raise click.UsageError("; ".join(filter(None, [error.message, error.hint]))) from error
 
 
-def _check_input(source: str, output: Path | None) -> None:
+def _check_input(source: str) -> None:
     from pgdsl.experiments.sources import file_size
     from pgdsl.support.errors import InputError
 
@@ -146,9 +173,43 @@ def _check_input(source: str, output: Path | None) -> None:
             f"there is no file called {source}",
             hint='to score a sentence, pipe it in: echo "..." | pgdsl run GRAMMAR',
         )
-    for name in (source, source.rpartition("#")[0]):
-        if output and file_size(name) is not None and output.exists() and output.samefile(name):
-            raise click.UsageError(f"the results would replace the input, {name}")
+
+
+def _trace_format(trace: bool, asked: str | None, output: Path | None) -> str | None:
+    """Return the form of the trace, if one is wanted and goes with the other options."""
+    context = click.get_current_context()
+    given = [
+        (option.secondary_opts or option.opts)[-1]
+        for option in context.command.params
+        if context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+    ]
+    if not (trace or asked):
+        if "--only" in given:
+            raise click.UsageError("--only goes with --trace.")
+        return None
+    if unfit := [name for name in given if name in _FOR_TABLES]:
+        raise click.UsageError(f"a trace is no table; leave out {' and '.join(unfit)}.")
+    chosen = asked or ("jsonl" if output and output.suffix.lower() == ".jsonl" else "text")
+    ending = ".jsonl" if chosen == "jsonl" else ".txt"
+    if output and output.suffix.lower() != ending:
+        raise click.UsageError(f"a trace is no table, so {output} must end in {ending}.")
+    return chosen
+
+
+def _trace_lines(
+    model: "Model",
+    text: "Source",
+    options: "RunOptions",
+    trace_format: str,
+    top: int | None,
+    only: str | None,
+) -> Iterator[str]:
+    from pgdsl.experiments.tracing import trace_sentences
+    from pgdsl.runtime.earley.trace_text import STATES_SHOWN
+
+    top = top or (STATES_SHOWN if trace_format == "text" else None)
+    for traced in trace_sentences(model.engine, text, options):
+        yield from (traced.json_lines if trace_format == "jsonl" else traced.text)(top, only)
 
 
 def _length(source: str) -> int | None:

@@ -1,19 +1,19 @@
-"""The steps of a trace as lines of plain text, and as rows of a table."""
+"""The steps of a trace as lines of plain text, and as records for JSON."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import MIN_EMIN, Context
 from typing import Any
 
-from pgdsl.language.notation import quote_word
+from pgdsl.language.notation import print_symbol, quote_word
 from pgdsl.runtime.earley.scores import Cause, Failure
 from pgdsl.runtime.earley.traces import Listing, Operation, State, Step
 from pgdsl.support.prose import printable
 
 STATES_SHOWN = 10
-ROW_COLUMNS = (
-    *("token_id", "token", "surprisal", "status", "operation", "state", "head", "dot", "origin"),
-    *("forward", "inner", "log_forward", "log_inner", "share", "dropped", "dead_end"),
+_STATE_FIELDS = (
+    *("dot", "origin", "forward", "inner", "log_forward", "log_inner"),
+    *("dropped", "dead_end", "share"),
 )
 _WORDS_SHOWN = 5
 _LOG_SMALLEST_FLOAT = -1000
@@ -81,29 +81,26 @@ def analysis_lines(
     return [f"  analyses {'share':>9}", *lines, *_rest(listing, 22)]
 
 
-def step_rows(
-    step: Step, top: int | None = None, only: str | None = None
-) -> Iterator[Sequence[Any]]:
-    """Yield rows of `ROW_COLUMNS`: one for the token itself, and then one for each state."""
-    status = "ok"
+def step_records(step: Step, top: int | None, only: str | None) -> Iterator[dict[str, Any]]:
+    """Yield a record for the token itself, and then one for each state and each analysis."""
+    status = "unknown_class" if step.position in step.trace.terminals.spelling_costs else "ok"
     if step.failure:
         status = Cause.LOST_TO_BEAM if step.failure.lost_at is not None else step.failure.cause
-    elif step.position in step.trace.terminals.spelling_costs:
-        status = "unknown_class"
-    token = (step.position + 1, step.token, step.surprisal, str(status))
-    log_prefix = step.log_prefix_probability
-    yield (
-        *(*token, "token", None, None, None, None),
-        *(math.exp2(log_prefix), None, log_prefix, None, step.end_share, None, None),
-    )
+    token = {"token_id": step.position + 1, "token": step.token}
     listings = {operation.value: step.states(operation, top, only) for operation in Operation}
-    for kind, listing in (listings | {"analysis": step.analyses(top, only)}).items():
+    listings["analysis"] = step.analyses(top, only)
+    yield token | {
+        "kind": "token",
+        "status": status,
+        "surprisal": "Inf" if step.failure else step.surprisal,
+        "log_prefix_probability": "-Inf" if step.failure else step.log_prefix_probability,
+        "end_share": step.end_share,
+    }
+    for kind, listing in listings.items():
         for state in listing.states:
-            yield (
-                *(*token, kind, str(state), state.rule.head, state.dot, state.origin),
-                *(state.forward, state.inner, state.log_forward, state.log_inner),
-                *(state.share, state.dropped, state.dead_end),
-            )
+            rule = {"head": state.rule.head, "body": list(map(print_symbol, state.rule.body))}
+            facts = {name: getattr(state, name) for name in _STATE_FIELDS}
+            yield token | {"kind": kind, "state": str(state)} | rule | facts
 
 
 def _problem(failure: Failure, position: int) -> str:

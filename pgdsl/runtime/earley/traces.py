@@ -22,6 +22,7 @@ from pgdsl.runtime.earley.terminals import Terminals
 from pgdsl.runtime.earley.trace_columns import Column, Recorder
 from pgdsl.runtime.earley.trace_states import Operations, States
 from pgdsl.support.errors import InputError, suggest_name
+from pgdsl.support.results import Displayed
 
 #: Logarithms that agree to this many decimals are listed in the order of their rules.
 _DECIMALS_SORTED = 9
@@ -78,7 +79,7 @@ class Listing(NamedTuple):
     dropped: int
 
 
-class Trace:
+class Trace(Displayed):
     """The steps of reading *tokens*: one for each, and one for the end. None follows a failure.
 
     A step is worked out when it is asked for. A trace is for one thread at a time.
@@ -100,11 +101,11 @@ class Trace:
     def __iter__(self) -> Iterator["Step"]:
         return map(self.__getitem__, takewhile(self.recorder.reaches, count()))
 
-    def __str__(self) -> str:
-        return "\n\n".join(map(str, self))
+    def _parts(self) -> list[str]:
+        return list(map(str, self))
 
 
-class Step:
+class Step(Displayed):
     """Reading the *token* at *position*, counted from 0. *surprisal* is in bits."""
 
     def __init__(self, trace: Trace, position: int) -> None:
@@ -166,10 +167,10 @@ class Step:
         """The share that the analyses leave: that of the sentence ending after this token."""
         return self._shares[2] if self._takes_a_word else 0.0
 
-    def __str__(self) -> str:
+    def _parts(self) -> list[str]:
         from pgdsl.runtime.earley.trace_text import step_lines
 
-        return "\n".join(step_lines(self))
+        return ["\n".join(step_lines(self))]
 
     @cached_property
     def _shares(self) -> tuple[States, Floats, float]:

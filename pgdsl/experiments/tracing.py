@@ -1,0 +1,58 @@
+"""Traces of text and stimuli, which are cut into sentences and tokens just as for a run."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import orjson
+
+from pgdsl.experiments.chunks import stimulus_chunks, text_chunks
+from pgdsl.experiments.options import EXACT, RunOptions
+from pgdsl.experiments.pipeline import make_tokeniser
+from pgdsl.experiments.rows import TokenisedChunk
+from pgdsl.experiments.sources import Source
+from pgdsl.experiments.stimuli import Stimuli
+from pgdsl.runtime.earley.engine import Engine
+from pgdsl.runtime.earley.scores import Beam
+from pgdsl.runtime.earley.trace_text import step_lines, step_records
+from pgdsl.runtime.earley.traces import Trace
+from pgdsl.support.prose import printable
+
+
+class TracedSentence(NamedTuple):
+    sentence_id: int
+    label: str
+    trace: Trace
+
+    def text(self, top: int | None, only: str | None) -> Iterator[str]:
+        """Yield the lines of a title and of each step, with a blank line after each."""
+        beam = self.trace.beam
+        label = f"{self.label} at beam {beam.width}" if beam else self.label
+        yield from (printable(f"{label}: {' '.join(self.trace.tokens)}"), "")
+        for step in self.trace:
+            yield from (*step_lines(step, top, only), "")
+
+    def json_lines(self, top: int | None, only: str | None) -> Iterator[str]:
+        """Yield an object for each token and for each state."""
+        beam = self.trace.beam
+        place = {"sentence_id": self.sentence_id, "beam": str(beam.width) if beam else EXACT}
+        for step in self.trace:
+            for record in step_records(step, top, only):
+                yield orjson.dumps(place | record).decode()
+
+
+def trace_sentences(
+    engine: Engine, source: Source, options: RunOptions
+) -> Iterator[TracedSentence]:
+    """Yield a trace of each sentence of *source* under each beam."""
+    tokeniser = make_tokeniser(engine, options)
+    chunks = (
+        stimulus_chunks(source, tokeniser, options)
+        if isinstance(source, Stimuli)
+        else text_chunks(source, tokeniser, options)
+    )
+    parsing = engine.for_tags if options.tags else engine
+    for chunk in chunks:
+        for index, tokens in enumerate(TokenisedChunk(chunk, tokeniser).tokens):
+            for width in options.beams or (None,):
+                trace = Trace(parsing, tokens, Beam(width, options.ranking) if width else None)
+                yield TracedSentence(chunk.first_id + index, chunk.label(index), trace)
