@@ -9,7 +9,7 @@ import attrs
 from pgdsl.compiler.production.features import FeatureSpace
 from pgdsl.compiler.production.findings import Findings
 from pgdsl.compiler.production.paradigms import Paradigms, Table
-from pgdsl.compiler.production.variants import CompiledFrame
+from pgdsl.compiler.production.variants import CompiledFrame, Socket, Variant
 from pgdsl.compiler.production.weights import Weights
 from pgdsl.grammar.frames import Role
 from pgdsl.grammar.lexicon import PARTICLE_SIGN, Entry, Headword, Paradigm, Parameter, Row
@@ -174,6 +174,16 @@ class Lexicon:
         lemma = plain_lemma(headword.lemma)
         share = self._weight(lemma, frame.name) / (self._totals[frame.name] or 1)
         return Lexeme(lemma, word_class, forms, particle, share)
+
+
+def word_sockets(variant: Variant, word_class: WordClass) -> list[Socket]:
+    """Return the branches that are words: the anchor, the frame's own, and any particle."""
+    return [
+        socket
+        for socket in variant.sockets
+        if socket.role in (Role.ANCHOR, Role.WORD)
+        or (word_class.has_particle and socket.role is not Role.PHRASE)
+    ]
 
 
 def plain_lemma(lemma: str) -> str:

@@ -1,14 +1,16 @@
 """The rules of each class of phrase: its uses, with the frames that cluster with them, in order."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import product
 from math import prod
+from operator import call
 from typing import NamedTuple, cast
 
 import attrs
 
+from pgdsl.compiler.production.automata import Destination
 from pgdsl.compiler.production.plans import first_open
 from pgdsl.compiler.production.shapes import Item
 from pgdsl.compiler.unfolding.contents import (
@@ -19,7 +21,7 @@ from pgdsl.compiler.unfolding.contents import (
     are_categories,
     fill_runs,
 )
-from pgdsl.compiler.unfolding.phrases import Filler, Path, Use
+from pgdsl.compiler.unfolding.phrases import Filler, Layout, Path, Source, Use
 from pgdsl.compiler.unfolding.seating import ANY, Fragment, Seating, Seeker, Suit, Usher
 from pgdsl.compiler.unfolding.store import Body, total_by_key
 from pgdsl.compiler.unfolding.symbols import Symbols
@@ -73,11 +75,14 @@ class ClusterUnfolder:
         self._limits = symbols.inventory.compiled.source.limits
         self._usher = Usher(view, symbols.inventory.guard)
         #: Only where a frame has two links must a tail know just how many verbs it has.
+        phrases = symbols.inventory.phrases[view.automaton.category]
         self._counts_verbs = any(
-            sum(bool(part.where and part.where.clusters) for part in use.parts) > 1
-            for phrase in symbols.inventory.phrases[view.automaton.category]
-            for use in phrase.uses
+            sum(bool(where and where.clusters) for where in layout.choices) > 1
+            for layout in {use.layout for phrase in phrases for use in phrase.uses}
         )
+        self._maker = cache(lambda *branch: cache(partial(self._make_content, *branch)))
+        self._template = cache(self._find_template)
+        self._split = cache(self._find_split)
         self._outline = cache(_Outline)
         self._seat = cache(self._find_seating)
         self._peel = cache(self._find_leaders)
@@ -89,8 +94,7 @@ class ClusterUnfolder:
         """Return the rules of *uses* that share their first *outside* slots, and no others."""
         by_start: dict[Body, list[tuple[_Member, float]]] = defaultdict(list)
         for use in uses:
-            path = (None,) * outside + use.path[outside:]
-            start, rest = self._split(self._member(use._replace(path=path), _TOP))
+            start, rest = self._split(self._member(use, _TOP, outside))
             by_start[start].append((rest, use.weight))
         rules = []
         for start, weighted in by_start.items():
@@ -106,41 +110,40 @@ class ClusterUnfolder:
         bodies = ((b, w * share) for rest, share in rests for b, w in self._bodies(rest).items())
         return self._store.factorise(total_by_key(bodies))
 
-    def _member(self, use: Use, owner: int) -> _Member:
-        automaton = self._view.automaton
-        joinable = self._view.joinable(tuple([part.item for part in use.parts]))
-        own, contents = [], []
-        for item, source, where in use.parts:
-            own.append((self._view.example(item), where.slot if where else ANY))
-            is_unspelt = bool(automaton.respellings) or (item.own and item.function in joinable)
-            content: Content | _Link
-            if isinstance(source, Filler):
-                source = self._symbols.filler_twins[source]
-            if (
-                where
-                and where.clusters
-                and isinstance(source, Filler)
-                and source.members[0][1].uses
-            ):
-                content = _Link(source, (where.left, where.right))
-            else:
-                outside = where.left if where and where.only_operators else 0
-                speaker = owner if is_unspelt else None
-                content = self._symbols.content(self._view, item, source, outside, speaker)
-            contents.append(content)
-        return _Member(self._outline(use.path, tuple(own)), tuple(contents), use.modifiers)
+    def _member(self, use: Use, owner: int, outside: int = 0) -> _Member:
+        outline, makers = self._template(use.layout, owner, outside)
+        return _Member(outline, tuple(map(call, makers, use.sources)), use.modifiers)
 
-    def _split(self, member: _Member) -> tuple[Body, _Member]:
+    def _find_template(
+        self, layout: Layout, owner: int, outside: int
+    ) -> tuple[_Outline, list[Callable[[Source], Content | _Link]]]:
+        """Return the outline of *layout*, and what gives the content of each of its branches."""
+        joinable = self._view.joinable(layout.items)
+        own, makers = [], []
+        for item, where in zip(layout.items, layout.choices, strict=True):
+            own.append((self._view.example(item), where.slot if where else ANY))
+            waits = self._view.automaton.respellings or (item.own and item.function in joinable)
+            makers.append(self._maker(item, where, owner if waits else None))
+        return self._outline((None,) * outside + layout.path[outside:], tuple(own)), makers
+
+    def _make_content(
+        self, item: Item, where: Destination | None, owner: int | None, source: Source
+    ) -> Content | _Link:
+        if isinstance(source, Filler):
+            source = self._symbols.filler_twins[source]
+            if where and where.clusters and source.look.is_open is not None:
+                return _Link(source, (where.left, where.right))
+        outside = where.left if where and where.only_operators else 0
+        return self._symbols.content(self._view, item, source, outside, owner)
+
+    def _find_split(self, member: _Member) -> tuple[Body, _Member]:
         """Take off the first slots as far as they are certain, since what follows often recurs."""
-        ready = [
-            isinstance(each, Content) and are_categories(each.whole) for each in member.contents
-        ]
-        hides_operators = any(
-            isinstance(each, _Link) and each.shared[0] and not each.filler.is_open
-            for each in member.contents
-        )
-        if hides_operators:
-            return (), member
+        ready = []
+        for each in member.contents:
+            if type(each) is _Link and each.shared[0] and not each.filler.look.is_open:
+                # Its operators have not been handed up, and may yet turn up in those slots.
+                return (), member
+            ready.append(type(each) is Content and are_categories(each.whole))
         leaders, rest = self._peel(member.outline, tuple(ready))
         start = [token for n in leaders for token in cast(Content, member.contents[n]).whole]
         contents = [each for n, each in enumerate(member.contents) if n not in leaders]

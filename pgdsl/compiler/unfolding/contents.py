@@ -56,7 +56,7 @@ def fill_runs(tokens: Tokens, fillings: dict[Run, Tokens]) -> Tokens:
 
 
 def are_categories(tokens: Tokens) -> bool:
-    return all([type(token) is int for token in tokens])  # noqa: C419
+    return {*map(type, tokens)} <= {int}
 
 
 class Arranger:

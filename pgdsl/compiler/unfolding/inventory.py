@@ -1,20 +1,25 @@
 """Finds every class of phrase that a sentence can need, and every use of a frame that makes it."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 from math import factorial, prod
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 import attrs
 
 from pgdsl.compiler.production.compiled import CompiledProduction
+from pgdsl.compiler.production.lexicon import word_sockets
 from pgdsl.compiler.production.variants import Socket, Unified, Variant
-from pgdsl.compiler.unfolding.phrases import Filler, Part, Phrase, Use
+from pgdsl.compiler.unfolding.phrases import Filler, Look, Phrase, Source, Use
 from pgdsl.compiler.unfolding.size import SizeGuard
 from pgdsl.compiler.unfolding.views import View
 from pgdsl.compiler.unfolding.words import Anchor, WordGroup, group_words
 from pgdsl.grammar.frames import Role
+
+_NUMBER = attrgetter("number")
 
 
 @attrs.define(eq=False)
@@ -40,6 +45,14 @@ class _Filling(NamedTuple):
     orders: int
 
 
+class _Words(NamedTuple):
+    """A frame's anchor and other words, and the *features* that its root is then left with."""
+
+    features: int
+    looks: tuple[Look, ...]
+    sources: tuple[Source, ...]
+
+
 class Inventory:
     """The phrases of *compiled*. Hand-written rules have the shares *written* of categories."""
 
@@ -61,10 +74,11 @@ class Inventory:
             self.phrases[category].append(Phrase(category, features))
         self._by_key: dict[object, Phrase] = {}
         self._vacancies: dict[object, _Vacancy] = defaultdict(_Vacancy)
-        self._filler_count = 0
+        self._numbers = itertools.count()
         #: For each variant that is wanted, open or not, the fillers that it has been tried with.
         self._tried: dict[tuple[Variant, bool], set[Filler] | None] = {}
         self._anchors = cache(self._find_anchors)
+        self._anchor = cache(Anchor)
 
     def want(self, category: str, features: int) -> None:
         """Ask for the phrases of *category* that can have *features*, and all inside them."""
@@ -116,13 +130,13 @@ class Inventory:
                 for member, tie in relevant:
                     fields |= tie.fields if member or tie.marks & marks else 0
                 kind = view.kind(item)
-                looks = view.example(item), space.keep(features, fields), phrase.is_open
+                handed = tuple(each.look.item._replace(own=False) for each in phrase.exports)
+                look = view.look(view.example(item), None if is_written else phrase.is_open, handed)
+                traits = look, space.keep(features, fields), phrase.exports
                 # A clause may turn out to be part of a cluster, and then has only one kind.
-                apart = (kind, is_written) if phrase.category == variant.category else None
-                key = looks, phrase.exports, apart
+                key = traits, kind if phrase.category == variant.category else None
                 if key not in vacancy.fillers:
-                    vacancy.fillers[key] = Filler(self._filler_count, *looks, phrase.exports)
-                    self._filler_count += 1
+                    vacancy.fillers[key] = Filler(next(self._numbers), *traits)
                 vacancy.fillers[key].members.append((kind, phrase, weight))
             vacancy.seen[number] = len(phrases)
         return list(vacancy.fillers.values())
@@ -146,9 +160,8 @@ class Inventory:
             chart = longer
         for stage, fillings in chart.items():
             fresh = [f for f in fillings if tried is None or not tried.issuperset(f.fillers)]
-            for features, words in self._anchors(variant, stage.state) if fresh else ():
-                for filling in fresh:
-                    self._send(variant, is_open, features, words, filling, stage.modifiers)
+            for words in self._anchors(variant, stage.state) if fresh else ():
+                self._send(variant, is_open, words, fresh, stage.modifiers)
 
     def _fill(
         self, variant: Variant, socket: Socket, fillers: list[Filler], stage: _Stage
@@ -161,98 +174,80 @@ class Inventory:
         while pending:
             (state, modifiers, operators), chosen, first = pending.pop()
             if repeats or chosen:
-                orders = factorial(len(chosen)) // prod(map(factorial, Counter(chosen).values()))
+                orders = _count_orders(chosen) if len(chosen) > 1 else 1
                 yield _Stage(state, modifiers, operators), _Filling(chosen, orders)
                 self.guard.foresee_uses(variant, count := count + 1)
                 if not repeats or modifiers == self.compiled.source.limits.modifiers:
                     continue
             for number, filler in enumerate(fillers[first:], first):
-                carried = operators + bool(filler.item.marks) + len(filler.exports)
+                carried = operators + bool(filler.look.item.marks) + len(filler.exports)
                 if carried <= most_operators and (
                     after := variant.attach(state, socket, filler.features)
                 ):
                     longer = _Stage(after, modifiers + repeats, carried)
                     pending.append((longer, (*chosen, filler), number))
 
-    def _find_anchors(self, variant: Variant, state: Unified) -> list[tuple[int, tuple[Part, ...]]]:
-        """Return the root's features and the frame's words, for each class of anchor that fits."""
+    def _find_anchors(self, variant: Variant, state: Unified) -> list[_Words]:
+        """Return the frame's own words, for each class of anchor that fits."""
         view, socket = self.views[variant.category], variant.anchor
         forms: dict[tuple[int, str | None, object], list[tuple[WordGroup, int]]] = defaultdict(list)
         for group in self._groups[variant.frame]:
             for number, cell in enumerate(group.word_class.cells):
-                if after := variant.attach(
-                    state, socket, cell.features & socket.options[0].features
-                ):
+                features = cell.features & socket.options[0].features
+                if after := variant.attach(state, socket, features):
                     item = self.compiled.word_item(socket, cell)
                     looks = view.example(item), view.kind(item)
                     forms[after[0][1], group.particle, looks].append((group, number))
         found = []
         for (features, particle, _), alike in forms.items():
             group, number = alike[0]
-            texts = {Role.ANCHOR: Anchor(socket.options[0].name, tuple(alike))}
-            words = tuple(
-                Part(
-                    self.compiled.word_item(each, group.word_class.cells[number]),
-                    texts.get(each.role)
-                    or str(each.options[0].name if each.role is Role.WORD else particle),
-                )
-                for each in variant.sockets
-                if each.role in (Role.ANCHOR, Role.WORD)
-                or (particle and each.role is not Role.PHRASE)
+            anchor = self._anchor(socket.options[0].name, tuple(alike))
+            sockets = word_sockets(variant, group.word_class)
+            items = (self.compiled.word_item(s, group.word_class.cells[number]) for s in sockets)
+            texts = (s.options[0].name if s.role is Role.WORD else particle for s in sockets)
+            sources = (
+                anchor if s is socket else str(t) for s, t in zip(sockets, texts, strict=True)
             )
-            found.append((features, words))
+            found.append(_Words(features, tuple(map(view.look, items)), tuple(sources)))
         return found
 
     def _send(
-        self,
-        variant: Variant,
-        is_open: bool,
-        features: int,
-        words: tuple[Part, ...],
-        filling: _Filling,
-        modifiers: int,
+        self, variant: Variant, is_open: bool, words: _Words, fillings: list[_Filling], count: int
     ) -> None:
-        """Add a use for each way to send these branches to their slots."""
-        view, fillers = self.views[variant.category], filling.fillers
-        own = [*words, *[Part(filler.item, filler) for filler in fillers]]
-        handed = [part for filler in fillers for part in filler.exports]
-        items = tuple([part.item for part in own + handed])
-        path, choices = view.ways(variant.features, items, is_open)
-        weight = self.compiled.frames[variant.frame].share * variant.weight * filling.orders
+        """Add a use for each way to send each filling, with its *count* modifiers, to its slots."""
+        ways_of = self.views[variant.category].ways
+        share = self.compiled.frames[variant.frame].share * variant.weight
         if variant.category in self._written:
-            weight *= 1 - self._written[variant.category]
-        self.guard.add_uses(variant, len(choices))
-        for chosen, chance in choices:
-            sent = zip(fillers, chosen[len(words) :], strict=True)
-            if any(f.is_open != view.opens(w) and f.members[0][1].uses for f, w in sent):
+            share *= 1 - self._written[variant.category]
+        added = 0
+        for fillers, orders in fillings:
+            looks = (*words.looks, *[filler.look for filler in fillers])
+            ways = ways_of(variant.features, is_open, looks)
+            if not ways:
                 continue
-            parts = [
-                Part(p.item, p.source, w) if w else p for p, w in zip(own, chosen, strict=True)
-            ]
-            parts += handed
-            exports: tuple[Part, ...] = ()
-            if is_open:
-                leaving = [part for part in parts if part.item.marks & view.travelling]
-                parts = [part for part in parts if not part.item.marks & view.travelling]
-                exports = tuple(sorted(map(_handed_up, leaving), key=_filler_number))
-            word = items[0].word if len(own) == 1 else None
-            key = variant.category, features, word, is_open, exports
+            sources = (*words.sources, *fillers, *[each for f in fillers for each in f.exports])
+            exports = [cast(Filler, sources[number]) for number in ways[0].exported]
+            word = looks[0].item.word if len(looks) == 1 else None
+            key = (
+                variant.category,
+                words.features,
+                word,
+                is_open,
+                tuple(sorted(exports, key=_NUMBER)),
+            )
             if key not in self._by_key:
                 self._by_key[key] = Phrase(*key)
                 self.phrases[variant.category].append(self._by_key[key])
-            self._by_key[key].uses.append(
-                Use(variant, path, tuple(parts), modifiers, weight * chance)
-            )
+            kept = tuple([sources[number] for number in ways[0].kept]) if exports else sources
+            weight = share * orders
+            self._by_key[key].uses += [Use(w.layout, kept, count, weight * w.chance) for w in ways]
+            added += len(ways)
+        self.guard.add_uses(variant, added)
+
+
+def _count_orders(fillers: tuple[Filler, ...]) -> int:
+    return factorial(len(fillers)) // prod(map(factorial, Counter(fillers).values()))
 
 
 def _phrase_sockets(variant: Variant) -> list[Socket]:
     return [socket for socket in variant.sockets if socket.role is Role.PHRASE]
-
-
-def _handed_up(part: Part) -> Part:
-    return Part(part.item._replace(own=False), part.source)
-
-
-def _filler_number(part: Part) -> int:
-    assert isinstance(part.source, Filler)
-    return part.source.number

@@ -43,6 +43,10 @@ class Names(NamedTuple):
         frame, found, _ = name.partition("[")[2].partition(_FRAME_END)
         return frame if found and not name.startswith(self.helper) else None
 
+    def features_of(self, name: str) -> str:
+        """Return the features in a name that `form` gave."""
+        return name.partition(_FRAME_END)[2].partition("]")[0]
+
     def label(self, name: str) -> str:
         return name.partition(self.annotation)[0]
 

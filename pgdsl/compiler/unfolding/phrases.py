@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import attrs
 
-from pgdsl.compiler.production.automata import Destination, Step
+from pgdsl.compiler.production.automata import Choices, Step
 from pgdsl.compiler.production.shapes import Item
-from pgdsl.compiler.production.variants import Variant
 from pgdsl.compiler.unfolding.store import Key, total_by_key
 from pgdsl.compiler.unfolding.words import Anchor
 from pgdsl.grammar.orders import Kind
@@ -33,8 +32,20 @@ class Phrase:
     features: int
     word: str | None = None
     is_open: bool = False
-    exports: tuple["Part", ...] = ()
+    exports: tuple["Filler", ...] = ()
     uses: list["Use"] = attrs.field(factory=list, repr=False)
+
+
+@attrs.frozen(eq=False)
+class Look:
+    """A branch as order sees it, with the operators that it hands up.
+
+    *is_open* is None if it makes no difference how the branch is sent.
+    """
+
+    item: Item
+    is_open: bool | None = None
+    handed: tuple[Item, ...] = ()
 
 
 @attrs.define(eq=False)
@@ -42,28 +53,31 @@ class Filler:
     """Phrases that are interchangeable in a branch, except for when they tend to arrive."""
 
     number: int
-    item: Item
+    look: Look
     #: Only the features that the frame ties to others.
     features: int
-    is_open: bool
-    exports: tuple["Part", ...]
+    exports: tuple["Filler", ...]
     members: list[tuple[Kind, Phrase, float]] = attrs.field(factory=list, repr=False)
 
 
-class Part(NamedTuple):
-    """A branch, or an operator that was handed up, and *where* it is sent."""
+#: What a branch is made of: phrases, the frame's anchor, or a word that the frame adds.
+Source = Filler | Anchor | str
 
-    item: Item
-    source: Filler | Anchor | str
-    where: Destination | None = None
+
+@attrs.frozen(eq=False)
+class Layout:
+    """A frame's arcs, and its branches and the operators handed to it, with where each is sent."""
+
+    path: Path
+    items: tuple[Item, ...]
+    choices: Choices
 
 
 class Use(NamedTuple):
-    """A variant with its branches filled and sent. *parts* leaves out the exports."""
+    """A variant with its branches filled and sent. What it exports is left out."""
 
-    variant: Variant
-    path: Path
-    parts: tuple[Part, ...]
+    layout: Layout
+    sources: tuple[Source, ...]
     modifiers: int
     weight: float
 
@@ -78,7 +92,7 @@ def find_twins(phrases: Iterable[Phrase]) -> tuple[dict[Phrase, Phrase], dict[Fi
     fillers = dict.fromkeys(f for uses in insides.values() for _, inner in uses for f in inner)
     twins = _firsts((p, (p.category, p.word, bool(p.uses))) for p in insides)
     while True:
-        filler_twins = _firsts((f, (f.is_open, _members(f, twins))) for f in fillers)
+        filler_twins = _firsts((f, (f.look.is_open, _members(f, twins))) for f in fillers)
         finer = _firsts(
             (phrase, (twins[phrase], _uses(uses, filler_twins))) for phrase, uses in insides.items()
         )
@@ -89,10 +103,10 @@ def find_twins(phrases: Iterable[Phrase]) -> tuple[dict[Phrase, Phrase], dict[Fi
 
 def _insides(phrase: Phrase, outlines: dict[object, int]) -> Iterator[tuple[int, list[Filler]]]:
     """Yield for each use a number for all that is not a filler, and its fillers."""
-    for _, path, parts, modifiers, weight in phrase.uses:
-        fixed = tuple([(i, where, None if type(s) is Filler else s) for i, s, where in parts])
-        outline = outlines.setdefault((path, fixed, modifiers, weight), len(outlines))
-        yield outline, [source for _, source, _ in parts if isinstance(source, Filler)]
+    for layout, sources, modifiers, weight in phrase.uses:
+        words = [source for source in sources if type(source) is not Filler]
+        outline = outlines.setdefault((layout, modifiers, weight, *words), len(outlines))
+        yield outline, [source for source in sources if type(source) is Filler]
 
 
 def _members(filler: Filler, twins: dict[Phrase, Phrase]) -> object:
@@ -102,7 +116,7 @@ def _members(filler: Filler, twins: dict[Phrase, Phrase]) -> object:
 def _uses(uses: list[tuple[int, list[Filler]]], twins: dict[Filler, Filler]) -> object:
     counts: dict[object, int] = defaultdict(int)
     for outline, fillers in uses:
-        counts[outline, *[twins[filler] for filler in fillers]] += 1
+        counts[outline, *map(twins.__getitem__, fillers)] += 1
     return frozenset(counts.items())
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from pgdsl.compiler.production.shapes import Item
 from pgdsl.compiler.unfolding.contents import Arranger, Content, Tokens, Unspelt
 from pgdsl.compiler.unfolding.inventory import Inventory
-from pgdsl.compiler.unfolding.phrases import Filler, Phrase, find_twins
+from pgdsl.compiler.unfolding.phrases import Filler, Phrase, Source, find_twins
 from pgdsl.compiler.unfolding.store import RuleStore, total_by_key
 from pgdsl.compiler.unfolding.views import View
 from pgdsl.compiler.unfolding.words import Anchor, WordCategories
@@ -32,7 +32,6 @@ class Symbols:
         self._written = written
         self._categories: dict[tuple[Phrase, int], int] = {}
         self.pending: list[tuple[Phrase, int, int]] = []
-        self.content = cache(self._make_content)
         self._contents = cache(Content)
         self._unspelt = cache(Unspelt)
 
@@ -43,7 +42,7 @@ class Symbols:
         key = twin, _ = self._twins[phrase], outside
         if key not in self._categories:
             features = self.inventory.compiled.space.describe(self._features[twin])
-            exports = [part.item.function for part in twin.exports]
+            exports = [each.look.item.function for each in twin.exports]
             name = self.store.naming.phrase(twin.category, features, exports)
             self._categories[key] = self.store.add(name)
             self.pending.append((*key, self._categories[key]))
@@ -52,8 +51,8 @@ class Symbols:
     def fixed_content(self, kind: Kind, tokens: Tokens) -> Content:
         return self._contents(tokens, ((kind, tokens),))
 
-    def _make_content(
-        self, view: View, item: Item, source: Filler | Anchor | str, outside: int, owner: int | None
+    def content(
+        self, view: View, item: Item, source: Source, outside: int, owner: int | None
     ) -> Content:
         """Return what a branch puts in its slot; with an *owner*, it is left to be spelt later."""
 

@@ -3,15 +3,25 @@
 from collections.abc import Iterator
 from functools import cache
 from math import inf
+from typing import NamedTuple
 
-from pgdsl.compiler.production.automata import Automaton, Choices, Destination
+from pgdsl.compiler.production.automata import Automaton, Destination, Step
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.features import entails
 from pgdsl.compiler.production.fillers import Place, SlotTable
 from pgdsl.compiler.production.number_checks import kinds_in
 from pgdsl.compiler.production.shapes import Item
-from pgdsl.compiler.unfolding.phrases import Path
+from pgdsl.compiler.unfolding.phrases import Layout, Look
 from pgdsl.grammar.orders import Kind
+
+
+class Way(NamedTuple):
+    """A *layout* of the branches numbered *kept*; those that were handed up are numbered last."""
+
+    layout: Layout
+    kept: tuple[int, ...]
+    exported: tuple[int, ...]
+    chance: float
 
 
 class View:
@@ -44,10 +54,11 @@ class View:
         self.kind = cache(self._kind)
         self.shared_slots = cache(self._shared_slots)
         self.ways = cache(self._ways)
+        self.look = cache(Look)
+        self._layout = cache(Layout)
         self.can_place = cache(self._can_place)
         self.depth_counts = cache(self._depth_counts)
         self.openings = cache(self._openings)
-        self.joinable = cache(self._joinable)
         self.fitting = cache(SlotTable.fitting)
 
     def _example(self, item: Item) -> Item:
@@ -91,30 +102,38 @@ class View:
         is_free = item.marks or all(route.shape.function != item.function for route in routes)
         return found | {False} if is_free else found
 
-    def _ways(
-        self, features: int, items: tuple[Item, ...], is_open: bool
-    ) -> tuple[Path, list[tuple[Choices, float]]]:
-        """Return a frame's arcs and its choices, or no choices if its first slot is sure to fail.
-
-        *items* are its own, and then the operators handed up to it.
-        """
+    def _ways(self, features: int, is_open: bool, looks: tuple[Look, ...]) -> list[Way]:
+        """Return the ways to send the branches of a frame whose root has *features*."""
+        own = [look.item for look in looks]
+        items = own + [item for look in looks for item in look.handed]
         path = self.automaton.path(features, items)
-        own = [item for item in items if item.own]
         if is_open:
             path = (None, *path[1:])
-        elif self.travelling and not self._sees_depth_first:
-            table = path[0].table if path[0] else None
-            places = [self.fitting(table, item, item.own) if table else 0 for item in items]
-            pairs = zip(items, places, strict=True)
-            if any(item.marks and not fit for item, fit in pairs):
-                return path, []
-            if table and any(
-                not any(needed & fit for fit in places) for needed, _ in table.required
-            ):
-                return path, []
-        return path, list(self.automaton.choices(features, own))
+        elif self._fails_at_once(path[0], items):
+            return []
+        leaving = self.travelling if is_open else 0
+        kept = tuple(number for number, item in enumerate(items) if not item.marks & leaving)
+        exported = tuple(number for number in range(len(items)) if number not in kept)
+        ways = []
+        for choices, chance in self.automaton.choices(features, own):
+            pairs = zip(looks, choices, strict=True)
+            if all(look.is_open in (None, self.opens(where)) for look, where in pairs):
+                sent = choices + (None,) * (len(items) - len(own))
+                layout = self._layout(path, *(tuple(x[n] for n in kept) for x in (items, sent)))
+                ways.append(Way(layout, kept, exported, chance))
+        return ways
 
-    def _joinable(self, items: tuple[Item, ...]) -> set[str]:
+    def _fails_at_once(self, first: Step | None, items: list[Item]) -> bool:
+        """Say whether the first slot has no place for an operator, or lacks a filler it needs."""
+        if not self.travelling or self._sees_depth_first:
+            return False
+        fits = [self.fitting(first.table, item, item.own) if first else 0 for item in items]
+        required = first.table.required if first else ()
+        return any(
+            item.marks & self.travelling and not fit for item, fit in zip(items, fits, strict=True)
+        ) or not all(any(places & fit for fit in fits) for places, _ in required)
+
+    def joinable(self, items: tuple[Item, ...]) -> set[str]:
         """Return the functions, among a frame's *items*, that a ``join`` line may apply to."""
         present = {item.function for item in items if item.own}
         return {name for join in self.automaton.joins if present >= set(join) for name in join}

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 import attrs
 
@@ -21,7 +20,8 @@ class WordGroup:
     lexemes: list[Lexeme] = attrs.field(repr=False)
 
 
-class Anchor(NamedTuple):
+@attrs.frozen(eq=False)
+class Anchor:
     """Forms that can stand in for each other: each is a group and the number of a cell."""
 
     part_of_speech: str

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.findings import Findings
-from pgdsl.compiler.production.lexicon import Lexeme
+from pgdsl.compiler.production.lexicon import Lexeme, word_sockets
 from pgdsl.compiler.production.weights import shares
 from pgdsl.grammar.diagnostics import GrammarError
 from pgdsl.grammar.features import Features
@@ -17,14 +17,7 @@ from pgdsl.runtime.linearizer.conflicts import Conflict
 from pgdsl.runtime.linearizer.dead_ends import explain_no_order
 from pgdsl.runtime.linearizer.forest import Forest, ForestBuilder, TooManyPlansError
 from pgdsl.runtime.linearizer.listing import Ranked, SpeltForest, count_derivations, draw
-from pgdsl.runtime.linearizer.readings import (
-    Attempt,
-    Phrase,
-    Sense,
-    list_attempts,
-    unify_node,
-    word_sockets,
-)
+from pgdsl.runtime.linearizer.readings import Attempt, Phrase, Sense, list_attempts, unify_node
 from pgdsl.support.errors import InputError, suggest_name
 
 #: A forest with no more derivations is listed once, for all the mobiles that share it.

@@ -13,13 +13,14 @@ import attrs
 
 from pgdsl.compiler.production.automata import Choices
 from pgdsl.compiler.production.compiled import CompiledProduction
+from pgdsl.compiler.production.lexicon import word_sockets
 from pgdsl.compiler.production.orderings import Ordering, Shuffle, order_by_ranking
 from pgdsl.compiler.production.plans import Clause, Joined, Plan, Position, Respelt
 from pgdsl.compiler.production.shapes import Item
 from pgdsl.compiler.production.variants import Socket
 from pgdsl.grammar.frames import Role
 from pgdsl.runtime.linearizer.addresses import Constituent
-from pgdsl.runtime.linearizer.readings import Phrase, Reading, word_sockets
+from pgdsl.runtime.linearizer.readings import Phrase, Reading
 from pgdsl.support.errors import InputError
 
 #: The most combinations of readings and choices that are tried for one cluster.

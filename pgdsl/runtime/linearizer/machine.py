@@ -11,6 +11,7 @@ import attrs
 from pgdsl.compiler.production.automata import Step
 from pgdsl.compiler.production.competitions import find_rivals
 from pgdsl.compiler.production.compiled import CompiledProduction
+from pgdsl.compiler.production.lexicon import word_sockets
 from pgdsl.compiler.production.plans import (
     Clause,
     Joined,
@@ -40,7 +41,6 @@ from pgdsl.runtime.linearizer.events import (
     SlotRow,
 )
 from pgdsl.runtime.linearizer.forest import DeadEnd, Decision, Form, word_of
-from pgdsl.runtime.linearizer.readings import word_sockets
 
 #: A slot, by the node that owns it and its number in the topology.
 NodeSlot = tuple[int, int]

@@ -1,11 +1,11 @@
 """Unified mobiles and slot tables as drawings."""
 
+from pgdsl.compiler.production.lexicon import word_sockets
 from pgdsl.grammar.frames import Role
 from pgdsl.language.production.mobiles import print_mobile
 from pgdsl.language.production.terms import print_features
 from pgdsl.runtime.linearizer.events import SlotGrid
 from pgdsl.runtime.linearizer.orders import Orders
-from pgdsl.runtime.linearizer.readings import word_sockets
 from pgdsl.support.drawing.canvas import Pen
 from pgdsl.support.drawing.grids import Cell, GridDrawing
 from pgdsl.support.drawing.trees import Node, TreeDrawing
@@ -21,7 +21,7 @@ def draw_slots(grid: SlotGrid) -> GridDrawing:
         "↓ a clause with its own row": any(each.is_clause for each in fillings),
         "↑ promoted": any(each.is_promoted for each in fillings),
     }
-    legend = "   ".join(sign for sign, is_used in signs.items() if is_used)
+    legend = "; ".join(sign for sign, is_used in signs.items() if is_used)
     return GridDrawing("slots", grid.slots, rows, [legend] * bool(legend))
 
 

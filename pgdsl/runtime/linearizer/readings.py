@@ -10,7 +10,7 @@ from typing import NamedTuple
 import attrs
 
 from pgdsl.compiler.production.compiled import CompiledProduction
-from pgdsl.compiler.production.lexicon import WordClass
+from pgdsl.compiler.production.lexicon import WordClass, word_sockets
 from pgdsl.compiler.production.variants import Socket, Unified, Variant
 from pgdsl.grammar.frames import Role
 from pgdsl.support.errors import InputError
@@ -152,16 +152,6 @@ def unify_node(
                         )
                     )
     return list(phrases.values())
-
-
-def word_sockets(variant: Variant, word_class: WordClass) -> list[Socket]:
-    """Return the branches that are words: the anchor, the frame's own, and any particle."""
-    return [
-        socket
-        for socket in variant.sockets
-        if socket.role in (Role.ANCHOR, Role.WORD)
-        or (word_class.has_particle and socket.role is not Role.PHRASE)
-    ]
 
 
 def _anchor(

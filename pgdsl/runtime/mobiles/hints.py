@@ -1,10 +1,12 @@
 """What a grammar with frames can add when it rejects a sentence: missing words, and its bounds."""
 
 import os
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -12,7 +14,6 @@ import numpy as np
 from pgdsl.compiler.arrays import rows_from_starts, sum_by
 from pgdsl.compiler.compiled import CompiledGrammar
 from pgdsl.compiler.production.compiled import CompiledProduction, compile_production
-from pgdsl.compiler.production.lexicon import plain_lemma
 from pgdsl.compiler.unfolding.names import Names
 from pgdsl.compiler.unfolding.report import describe_bounds
 from pgdsl.compiler.weightings import Weightings
@@ -28,7 +29,18 @@ from pgdsl.support.prose import printable
 _WILDCARDS = (" lower", " upper")
 #: How much less likely a missing word is to be of a class that lists its own forms.
 _CLOSED_CLASS = 1e-3
+#: And how much less likely for each default that it rules out, such as the singular.
+_PER_DEPARTURE = 0.1
 _LONGEST_GUESSED = 40
+_TREES_GUESSED = 50
+_MOST_EXAMPLES = 2
+
+
+class _Form(NamedTuple):
+    entry: Entry
+    headword: Headword
+    text: str
+    features: int
 
 
 class FailureHints:
@@ -90,12 +102,13 @@ class FailureHints:
     def _ask_for_words(self, tokens: Sequence[str]) -> str | None:
         vocabulary = self._compiled.vocabulary
         missing = {token: place for place, token in enumerate(tokens) if token not in vocabulary}
-        guesses = self._guess_categories(tokens)
-        lines = [
-            f'    "{printable(token[:60])}" needs a line like   {line}'
-            for token, place in missing.items()
-            if (line := self._example(token, guesses[place] if guesses else None))
-        ]
+        trees, lines = self._guess_categories(tokens), []
+        for token, place in missing.items():
+            by_frame = {self._frames[tree[place]]: tree[place] for tree in reversed(trees)}
+            frames = list(dict.fromkeys(self._frames[tree[place]] for tree in trees))
+            examples = [self._example(token, by_frame[frame]) for frame in frames[:_MOST_EXAMPLES]]
+            if shown := "   or   ".join(filter(None, examples or [self._example(token, None)])):
+                lines.append(f'    "{printable(token[:60])}" needs a line like   {shown}')
         own = Path(self._compiled.sources[0].name) if self._compiled.sources else None
         home = "the grammar"
         if own and own in bundled_grammars().values():
@@ -103,79 +116,76 @@ class FailureHints:
         lead = f"add each missing word, in its dictionary form, to {home}"
         return "\n".join([lead, *lines]) if lines else None
 
-    def _guess_categories(self, tokens: Sequence[str]) -> list[int]:
-        """Return each word's category in the best tree, if the missing words could be any."""
+    def _guess_categories(self, tokens: Sequence[str]) -> list[list[int]]:
+        """Return each word's category in the best trees, if the missing words could be any."""
         if len(tokens) > _LONGEST_GUESSED:
             return []
         vocabulary, engine = self._compiled.vocabulary, self._guessing_engine
         blanked = [t if t in vocabulary else _WILDCARDS[t[:1].isupper()] for t in tokens]
         categories = engine.compiled.rules.entry_categories
-        for derivation in engine.analyses.derivations(blanked):
-            return derivation.fold(
-                lambda _, children: list(chain(*children)), lambda e, _: [int(categories[e])]
-            )
-        return []
+        return [
+            derivation.fold(lambda _, parts: list(chain(*parts)), lambda e, _: [int(categories[e])])
+            for derivation in engine.analyses.derivations(blanked, _TREES_GUESSED)
+        ]
+
+    @cached_property
+    def _forms(self) -> dict[tuple[str, str], list[_Form]]:
+        """The forms of all words by frame and features, those of the latest lines first."""
+        production, forms = self._production, defaultdict(list)
+        describe = cache(lambda features: production.space.describe(features).replace(" ", ""))
+        for entry in reversed(production.source.entries):
+            for headword in entry.headwords:
+                for _, word_class, texts, *_ in production.lexicon.lexemes(headword.lemma):
+                    frame = word_class.frame.name
+                    for text, cell in zip(texts, word_class.cells, strict=True):
+                        if frame in entry.classes:
+                            form = _Form(entry, headword, text, cell.features)
+                            forms[frame, describe(cell.features)].append(form)
+        return forms
+
+    def _forms_of(self, category: int) -> list[_Form]:
+        frame = self._frames[category]
+        name = self._compiled.rules.categories[category] if frame else ""
+        return self._forms.get((frame or "", self._names.features_of(name)), [])
+
+    def _openness(self, category: int) -> float:
+        """Return the share of a category's probability that goes to missing words."""
+        forms = self._forms_of(category)
+        if not forms:
+            return 0.0
+        is_closed = all(form.entry.rows or len(form.entry.classes) > 1 for form in forms)
+        departures = self._production.space.departures(forms[0].features)
+        return (_CLOSED_CLASS if is_closed else 0.5) * _PER_DEPARTURE**departures
 
     @cached_property
     def _guessing_engine(self) -> Engine:
         table = self._compiled.rules
-        entries = self._production.source.entries
-        is_open = {
-            name for e in entries if not e.rows and len(e.headwords) > 1 for name in e.classes
-        }
-        is_open |= {
-            name for e in entries if not e.rows and len(e.classes) == 1 for name in e.classes
-        }
-        shares = np.array([0.5 * bool(f) * (f in is_open or _CLOSED_CLASS) for f in self._frames])
+        count, categories = table.category_count, table.entry_categories
+        given = table.entry_weights * np.array(list(map(self._openness, range(count))))[categories]
         has_capital = np.array([word[:1].isupper() for word in table.words])
         capitals = has_capital[rows_from_starts(table.entry_starts)]
-        given = table.entry_weights * shares[table.entry_categories]
-        count = table.category_count
-        lower, upper = (
-            sum_by(table.entry_categories, given * c, count) for c in (~capitals, capitals)
-        )
+        lower, upper = (sum_by(categories, given * each, count) for each in (~capitals, capitals))
         # The first word of a sentence has a capital whatever it is.
-        lower, upper = lower * (1 - _CLOSED_CLASS), upper + lower * _CLOSED_CLASS
-        takers = [np.flatnonzero(lower), np.flatnonzero(upper)]
+        wild = [lower * (1 - _CLOSED_CLASS), upper + lower * _CLOSED_CLASS]
+        takers = list(map(np.flatnonzero, wild))
         rules = attrs.evolve(
             table,
             words=table.words + _WILDCARDS,
             entry_starts=np.append(table.entry_starts, len(given) + np.cumsum([*map(len, takers)])),
-            entry_categories=np.concatenate([table.entry_categories, *takers]),
-            entry_weights=np.concatenate(
-                [table.entry_weights - given, lower[takers[0]], upper[takers[1]]]
-            ),
+            entry_categories=np.concatenate([categories, *takers]),
+            entry_weights=np.concatenate([table.entry_weights - given, *(w[w > 0] for w in wild)]),
         )
         tables = Weightings(rules).probability_tables()
         return Engine(attrs.evolve(self._compiled, rules=rules, tables=tables))
 
     def _example(self, token: str, category: int | None) -> str | None:
-        """Return the line of the word most like *token*: best one of *category* that ends alike."""
-        name = "" if category is None else self._compiled.rules.categories[category]
-        frame = None if category is None else self._frames[category]
+        """Return the line of the word, of *category* if given, that is most like *token*."""
 
-        def likeness(candidate: tuple[Entry, Headword, str, str]) -> tuple[int, ...]:
-            entry, headword, form, features = candidate
-            ending = len(os.path.commonprefix([form[::-1], token[::-1]]))
-            same_case = form[:1].isupper() == token[:1].isupper()
-            return (
-                not entry.rows,
-                same_case,
-                name.count(f":{features}]"),
-                ending,
-                len(headword.parts),
-            )
+        def likeness(form: _Form) -> tuple[int, ...]:
+            same_case = form.text[:1].isupper() == token[:1].isupper()
+            ending = len(os.path.commonprefix([form.text[::-1], token[::-1]]))
+            return not form.entry.rows, same_case, ending, len(form.headword.parts)
 
-        best = max(self._forms(frame), key=likeness, default=None)
-        return print_entry(attrs.evolve(best[0], headwords=(best[1],))).strip() if best else None
-
-    def _forms(self, frame: str | None) -> Iterator[tuple[Entry, Headword, str, str]]:
-        """Yield the forms of *frame*, or of any, each with its line and its features."""
-        production = self._production
-        for entry in reversed(production.source.entries):
-            for headword in entry.headwords if frame is None or frame in entry.classes else ():
-                for lexeme in production.lexicon.lexemes(plain_lemma(headword.lemma)):
-                    if lexeme.word_class.frame.name in entry.classes:
-                        for form, cell in zip(lexeme.forms, lexeme.word_class.cells, strict=True):
-                            features = production.space.describe(cell.features).replace(" ", "")
-                            yield entry, headword, form, features
+        forms = chain(*self._forms.values()) if category is None else self._forms_of(category)
+        best = max(forms, key=likeness, default=None)
+        return best and print_entry(attrs.evolve(best.entry, headwords=(best.headword,))).strip()

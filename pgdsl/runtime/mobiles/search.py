@@ -13,12 +13,11 @@ from typing import NamedTuple
 
 from pgdsl.compiler.production.automata import Choices
 from pgdsl.compiler.production.compiled import CompiledProduction
-from pgdsl.compiler.production.lexicon import Lexeme
+from pgdsl.compiler.production.lexicon import Lexeme, word_sockets
 from pgdsl.compiler.production.plans import Clause, Joined, Piece, Plan, Position, Respelt
 from pgdsl.compiler.production.shapes import Item
 from pgdsl.compiler.production.variants import Socket, Unified, Variant
 from pgdsl.grammar.frames import Role
-from pgdsl.runtime.linearizer.readings import word_sockets
 from pgdsl.runtime.mobiles.brackets import Bracket, Leaf, leaves
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.findings import Findings
+from pgdsl.compiler.production.lexicon import word_sockets
 from pgdsl.compiler.production.shapes import compile_guard
 from pgdsl.grammar.frames import Agreement, Branch, FrameLine, Inflection
 from pgdsl.language.production.printer import print_frame_line
@@ -14,7 +15,6 @@ from pgdsl.runtime.linearizer.addresses import Constituent, name_node
 from pgdsl.runtime.linearizer.dead_ends import name_constituent
 from pgdsl.runtime.linearizer.forest import Decision, word_of
 from pgdsl.runtime.linearizer.orders import Orders
-from pgdsl.runtime.linearizer.readings import word_sockets
 from pgdsl.runtime.linearizer.why_not.explanation import Fault, Obstacle
 
 _MOST_JOINED = 3
