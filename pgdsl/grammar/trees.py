@@ -72,6 +72,9 @@ class Parse(NamedTuple):
         """The probability of the tree and its words. Past a hundred words it can round to 0."""
         return float(2**self.log_probability)
 
+    def _repr_svg_(self) -> str:
+        return self.tree._repr_svg_()
+
 
 def revises(earlier: Tree, later: Tree) -> bool:
     """Return whether *later* puts any word of the partial analysis *earlier* in another place.

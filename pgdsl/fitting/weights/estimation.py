@@ -21,7 +21,7 @@ from pgdsl.runtime.earley.terminals import Terminals
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath, write_text
 from pgdsl.support.prose import list_some
-from pgdsl.support.results import ResultTable
+from pgdsl.support.results import Displayed, Part, ResultTable
 from pgdsl.support.workers import Outcome, Shared, map_in_order
 
 #: Fixed, so that sums are rounded alike for any number of workers.
@@ -47,12 +47,12 @@ class FitOptions:
                 raise InputError(f"{name} must be 0 or more, not {getattr(self, name)}")
 
 
-@attrs.frozen(eq=False)
-class WeightFit:
+@attrs.frozen(eq=False, repr=False)
+class WeightFit(Displayed):
     """Fitted weights. *notes* say which sentences were left out, and why the fit stopped."""
 
-    parameters: Parameters = attrs.field(repr=False)
-    values: Floats = attrs.field(repr=False)
+    parameters: Parameters
+    values: Floats
     passes: tuple[Pass, ...]
     notes: tuple[str, ...]
 
@@ -61,6 +61,9 @@ class WeightFit:
         """One row for each pass, the first being the grammar as written."""
         names = [field.name for field in attrs.fields(Pass)]
         return ResultTable.from_rows(names, map(attrs.astuple, self.passes))
+
+    def _parts(self) -> list[Part]:
+        return [self.history, "\n".join(self.notes)]
 
     def module(self) -> str:
         """Return the ``%override`` module that gives the grammar these weights."""
