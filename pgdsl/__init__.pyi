@@ -6,10 +6,12 @@ from .experiments.order_plots import plot_orders as plot_orders
 from .experiments.reading_times import ReadingTimeFit as ReadingTimeFit
 from .experiments.reading_times import fit_reading_times as fit_reading_times
 from .experiments.verdicts import Verdicts as Verdicts
+from .fitting.extension import Extension as Extension
 from .fitting.order.comparison import compare_order_models as compare_order_models
 from .fitting.order.corpus import count_orders as count_orders
 from .fitting.order.fit import OrderFit as OrderFit
 from .fitting.order.fit import fit_order as fit_order
+from .fitting.refinement.training import refine as refine
 from .fitting.weights.estimation import WeightFit as WeightFit
 from .grammar.diagnostics import GrammarError as GrammarError
 from .grammar.mobiles import Mobile as Mobile

@@ -65,6 +65,9 @@ class Fitting(Producing):
         return FrameWeights(self.grammar, self.analyser.compiled, prior)
 
     def _sentences(self, text: Text, tokenized: bool) -> "list[Terminals]":
+        return list(map(self.engine.lexicon.look_up, self._token_lists(text, tokenized)))
+
+    def _token_lists(self, text: Text, tokenized: bool) -> list[list[str]]:
         from pgdsl.experiments.chunks import text_chunks
         from pgdsl.experiments.options import RunOptions
         from pgdsl.experiments.pipeline import make_tokeniser
@@ -75,9 +78,7 @@ class Fitting(Producing):
         tokeniser = make_tokeniser(self.engine, options)
         blocks = read_lines(text) if isinstance(text, os.PathLike) else text_source(text)
         sentences = [
-            self.engine.lexicon.look_up(
-                [token for word in tokeniser.read_sentence(words) for token in word.tokens]
-            )
+            [token for word in tokeniser.read_sentence(words) for token in word.tokens]
             for chunk in text_chunks(blocks, tokeniser, options)
             for words in chunk.sentences
         ]

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from pgdsl.api.drawing import Drawings
+from pgdsl.api.evaluating import Evaluating
 from pgdsl.api.explaining import Explaining
-from pgdsl.api.fitting import Fitting
+from pgdsl.api.extending import Extending
 from pgdsl.api.testing import Testing
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from pgdsl.runtime.earley.parser import Parser
 
 
-class Model(Drawings, Explaining, Fitting, Testing):
+class Model(Drawings, Evaluating, Explaining, Extending, Testing):
     """A grammar, for production and for comprehension. `load` returns one."""
 
     def compile(self, output: StrPath | None = None) -> dict[str, str]:

@@ -15,6 +15,7 @@ from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
 from pgdsl.treebanks.conventions import ROOT, choose
 from pgdsl.treebanks.counting import RuleCounts, count_rules
+from pgdsl.treebanks.fragments import Bodies, add_fragments
 from pgdsl.treebanks.markovisation import (
     ANNOTATION_MARK,
     INTERMEDIATE_MARK,
@@ -22,10 +23,7 @@ from pgdsl.treebanks.markovisation import (
     binarise,
 )
 from pgdsl.treebanks.rare_words import Unknown, count_classes
-from pgdsl.treebanks.treebank import Treebank, count
-
-FRAGMENTS = f"{INTERMEDIATE_MARK}fragments"
-FRAGMENT = f"{INTERMEDIATE_MARK}fragment"
+from pgdsl.treebanks.treebank import Sample, Treebank, count
 
 
 @attrs.frozen
@@ -62,21 +60,16 @@ def induce(
     if min(parents, siblings or 0, rare) < 0 or not 0 <= fragments < 1:
         raise InputError("parents, siblings and rare must be 0 or more, and fragments below 1 too")
     source = treebank if isinstance(treebank, Treebank) else Treebank(treebank)
-    held_out = []
+    held_out: list[Tree] = []
 
     def training_trees() -> Iterator[tuple[Tree, float]]:
-        for tree, _, weight, is_held_out in source:
+        for tree, _, weight, _ in training_samples(source, held_out):
             advance(1)
-            if is_held_out:
-                held_out.append(tree)
-                continue
             tree = annotate_parents(tree, parents) if parents else tree
             yield tree if siblings is None else binarise(tree, siblings), weight
 
     with collection_paused():
         counts = count_rules(training_trees())
-        if not counts.phrases:
-            raise InputError("every tree is held out", hint="a document is held out as a whole.")
         policy = policy if counts.words else Unknown.NONE
         rules, word_lists = _estimate(counts, policy, rare, fragments)
     settings = Settings(
@@ -86,17 +79,31 @@ def induce(
         intermediate_mark=INTERMEDIATE_MARK if siblings is not None or fragments else None,
     )
     grammar = Grammar(ROOT, rules, word_lists, settings, unknown_words=policy.declaration)
-    return Induction(grammar, tuple(held_out), (*source.notes(), *_describe(grammar, counts)))
+    notes = [*source.notes(), describe(grammar, counts.frequencies.total())]
+    if counts.scale > 1:
+        notes.append(f"Counts are weighted, and multiplied by {counts.scale} to keep them whole.")
+    return Induction(grammar, tuple(held_out), tuple(notes))
+
+
+def training_samples(treebank: Treebank, held_out: list[Tree]) -> Iterator[Sample]:
+    """Yield the samples to learn from, and add the other trees to *held_out*."""
+    for sample in treebank:
+        if sample.held_out:
+            held_out.append(sample.tree)
+        else:
+            yield sample
+    if len(held_out) == treebank.tally.trees:
+        raise InputError("every tree is held out", hint="a document is held out as a whole.")
 
 
 def _estimate(
     counts: RuleCounts, unknown: Unknown, rare: int, fragments: float
 ) -> tuple[tuple[Rule, ...], tuple[WordList, ...]]:
-    bodies: dict[Category, dict[tuple[Symbol, ...], float]] = defaultdict(dict)
+    bodies: Bodies = defaultdict(dict)
     for (head, *body), weight in counts.phrases.items():
         bodies[str(head)][tuple(body)] = weight
     if fragments:
-        _add_fragments(bodies, counts, fragments)
+        add_fragments(bodies, _count_pieces(counts), fragments)
     phrases = sorted(bodies, key=lambda head: (head != ROOT, head.lstrip(INTERMEDIATE_MARK), head))
 
     rare_words = {word for word, frequency in counts.frequencies.items() if frequency <= rare}
@@ -121,30 +128,22 @@ def _word_list(tag: Category, weights: Mapping[str, int]) -> WordList:
     return WordList(tag, tuple(words), tuple(weights[word] for word in words))
 
 
-def _add_fragments(
-    bodies: dict[Category, dict[tuple[Symbol, ...], float]], counts: RuleCounts, share: float
-) -> None:
-    """Let a sentence be a row of tags and phrases, each as likely as it is common in the trees."""
+def _count_pieces(counts: RuleCounts) -> Counter[Symbol]:
     pieces: Counter[Symbol] = Counter()
     for (_, *body), weight in counts.phrases.items():
         for symbol in body:
             if not (isinstance(symbol, str) and symbol.startswith(INTERMEDIATE_MARK)):
                 pieces[symbol] += weight
-    sentences = sum(bodies[ROOT].values())
-    bodies[ROOT] = {body: (1 - share) * weight / sentences for body, weight in bodies[ROOT].items()}
-    bodies[ROOT][(FRAGMENTS,)] = share
-    bodies[FRAGMENTS] = {(FRAGMENT, FRAGMENTS): 3, (FRAGMENT,): 1}
-    bodies[FRAGMENT] = {(symbol,): weight for symbol, weight in pieces.items()}
+    return pieces
 
 
-def _describe(grammar: Grammar, counts: RuleCounts) -> Iterator[str]:
+def describe(grammar: Grammar, token_count: int) -> str:
+    """Return a sentence on the size of an induced *grammar*."""
     class_rules = [r for r in grammar.rules if r.body and isinstance(r.body[0], WordClass)]
     heads = {rule.head for rule in grammar.rules} | {words.head for words in grammar.word_lists}
     lexicon = {word for words in grammar.word_lists for word in words.words}
-    yield (
-        f"From {count(counts.frequencies.total(), 'token')}: categories {len(heads):,}, "
+    return (
+        f"From {count(token_count, 'token')}: categories {len(heads):,}, "
         f"phrase rules {len(grammar.rules) - len(class_rules):,}, words {len(lexicon):,}, "
         f"classes of unknown words {len({rule.body for rule in class_rules}):,}."
     )
-    if counts.scale > 1:
-        yield f"Counts are weighted, and multiplied by {counts.scale} to keep them whole."

@@ -1,0 +1,62 @@
+"""A model's lexicon, extended with a user's words."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from pgdsl.api.fitting import Fitting, Text
+from pgdsl.support.files import StrPath, normalise
+from pgdsl.support.prose import list_some
+
+if TYPE_CHECKING:
+    from pgdsl.fitting.extension import Extension
+
+
+class Extending(Fitting):
+    def extend(
+        self,
+        *,
+        words: StrPath | Mapping[str, int] | Iterable[str] = (),
+        text: Text | None = None,
+        at_least: int = 1,
+        tokenized: bool = False,
+    ) -> "Extension":
+        """Return the grammar with the words that it lacks and that count *at_least* so much.
+
+        *words* is the path of a list, or words, or words with their counts. A new word takes its
+        categories and its weight from the class of unknown words that it was in.
+        """
+        from pgdsl.experiments.options import RunOptions
+        from pgdsl.experiments.pipeline import make_tokeniser
+        from pgdsl.fitting.extension import Extension, NewWord, extend_lexicon
+        from pgdsl.fitting.word_lists import Listed, read_word_list
+
+        if isinstance(words, str | os.PathLike):
+            listed = read_word_list(words)
+        else:
+            listed = [Listed(normalise(word), count) for word, count in Counter(words).items()]
+        tokeniser = make_tokeniser(self.engine, RunOptions(tokenized=tokenized))
+        counts: dict[NewWord, float] = {}
+        split = []
+        for word, count, tag in listed:
+            is_whole = len(word.split()) == 1
+            tokens = tokeniser.read_word(word, first=False, final=False).tokens if is_whole else ()
+            if len(tokens) == 1:
+                counts[NewWord(tokens[0], tag)] = counts.get(NewWord(tokens[0], tag), 0) + count
+            else:
+                split.append(word)
+        for sentence in () if text is None else self._token_lists(text, tokenized):
+            for new in map(NewWord, sentence):
+                counts[new] = counts.get(new, 0) + 1
+
+        frequent = {new: count for new, count in counts.items() if count >= max(at_least, 1)}
+        grammar, added = extend_lexicon(self.grammar, frequent)
+        notes = [f"Extended the lexicon with {len(added):,} of {len(counts):,} different words."]
+        if split:
+            notes.append(f"Left out what is not one token for this grammar: {list_some(split)}.")
+        lines = self.loaded.sources[0].text.partition("\n\n")[0].split("\n")
+        comment = takewhile(lambda line: line.startswith("#"), lines)
+        header = "\n".join(line[1:].removeprefix(" ") for line in comment)
+        return Extension(grammar, header, tuple(notes))

@@ -1,0 +1,37 @@
+"""``pgdsl evaluate``: how well a grammar does on trees that it has not seen."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pgdsl.cli.commands.induce import crossing_option, format_option, skip_broken_option
+from pgdsl.cli.output import output_option
+
+
+@click.command("evaluate")
+@click.argument("grammar")
+@click.argument("treebanks", nargs=-1, required=True, metavar="TREEBANK...")
+@click.option(
+    "--only",
+    multiple=True,
+    metavar="PATTERN|N%",
+    help="Use just the documents that induce leaves out with this --hold-out.",
+)
+@click.option("--brackets/--no-brackets", default=True, help="Score brackets too, which is slower.")
+@format_option
+@crossing_option
+@skip_broken_option
+@click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to use [all].")
+@output_option
+def command(grammar: str, treebanks: tuple[str, ...], output: Path | None, **options: Any) -> None:
+    """Measure GRAMMAR's coverage, bits a token and labelled F1 on held-out trees."""
+    from pgdsl.cli.messages import progress, show_note
+    from pgdsl.cli.options import load_model
+    from pgdsl.cli.output import write_result
+
+    model = load_model(grammar)
+    with progress("trees") as advance:
+        table = model.evaluate(treebanks, advance=advance, **options)
+    write_result(table, output)
+    show_note("\n".join(table.notes))

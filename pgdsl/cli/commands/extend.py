@@ -1,0 +1,52 @@
+"""``pgdsl extend``: more words for a grammar, from a list or from text."""
+
+from pathlib import Path
+
+import click
+
+from pgdsl.cli.commands.induce import check_outputs
+
+
+@click.command("extend")
+@click.argument("grammar")
+@click.option(
+    "--words",
+    type=click.Path(path_type=Path),
+    help="A word a line, with a count and a tag if you like; or a table with those columns.",
+)
+@click.option("--text", type=click.Path(path_type=Path, allow_dash=True), help="Plain text.")
+@click.option(
+    "--at-least",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Leave out the words with a lower count [1].",
+)
+@click.option("--tokenized", is_flag=True, help="Split at spaces only.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE.pg",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The grammar to write; .pg.gz and .pg.xz are compressed.",
+)
+def command(
+    grammar: str,
+    words: Path | None,
+    text: Path | None,
+    at_least: int,
+    tokenized: bool,
+    output: Path,
+) -> None:
+    """Write GRAMMAR with the words of a list or a text added to its lexicon."""
+    from pgdsl.cli.messages import show_note
+    from pgdsl.cli.options import load_model
+
+    if not (words or text):
+        raise click.UsageError("give --words, --text or both.")
+    model = load_model(grammar)
+    check_outputs([path for path in (model.path, words, text) if path], output)
+    extension = model.extend(words=words or (), text=text, at_least=at_least, tokenized=tokenized)
+    extension.save(output)
+    show_note("\n".join(extension.notes))

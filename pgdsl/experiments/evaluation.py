@@ -1,0 +1,88 @@
+"""How well a grammar predicts the words and the brackets of trees that it has not seen."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+from pgdsl.experiments.bracketing import Bracketer
+from pgdsl.experiments.options import RunOptions
+from pgdsl.experiments.pipeline import make_tokeniser
+from pgdsl.grammar.trees import Tree
+from pgdsl.runtime.earley.engine import Engine
+from pgdsl.runtime.earley.scores import SentenceScores
+from pgdsl.support.errors import InputError
+from pgdsl.support.results import ResultTable
+from pgdsl.support.workers import map_in_order
+from pgdsl.treebanks.brackets import Agreement, compare_brackets, tree_brackets
+from pgdsl.treebanks.treebank import Treebank
+
+_TREES_A_TASK = 16
+
+
+def evaluate_treebank(
+    engine: Engine,
+    treebank: Treebank,
+    brackets: bool,
+    jobs: int | None,
+    advance: Callable[[int], None],
+) -> ResultTable:
+    """Return one row of figures for the held-out trees, or for all if none are asked for."""
+    trees = [sample.tree for sample in treebank if sample.held_out or not treebank.hold_out]
+    if not trees:
+        raise InputError("no document falls in that share", hint="take a larger one.")
+    tokeniser = make_tokeniser(engine, RunOptions(tokenized=True))
+    labels = {bracket.label for tree in trees for bracket in tree_brackets(tree)[0]}
+    bracketer = Bracketer(engine.compiled, labels) if brackets else None
+
+    def judge(_: None, some: Sequence[Tree]) -> tuple[list[SentenceScores], list[Agreement]]:
+        # A mark that the grammar would skip stays a token, so that brackets keep their places.
+        sentences = [
+            [
+                word.tokens[0] if len(word.tokens) == 1 else text
+                for text, word in zip(texts, tokeniser.read_sentence(texts), strict=True)
+            ]
+            for texts in map(Tree.words, some)
+        ]
+        agreements = [
+            compare_brackets(tree, bracketer.propose(engine.lexicon.look_up(tokens).numbers))
+            for tree, tokens in zip(some, sentences, strict=True)
+            if bracketer
+        ]
+        return engine.score(sentences), agreements
+
+    tasks = (trees[start : start + _TREES_A_TASK] for start in range(0, len(trees), _TREES_A_TASK))
+    scores, agreements = [], []
+    for some_scores, some_agreements in map_in_order(judge, None, tasks, jobs=jobs):
+        scores += some_scores
+        agreements += some_agreements
+        advance(len(some_scores))
+    figures = _word_figures(scores) | (_bracket_figures(agreements) if brackets else {})
+    columns = {name: [value] for name, value in figures.items()}
+    return ResultTable(columns, notes=tuple(treebank.notes()))
+
+
+def _word_figures(scores: Sequence[SentenceScores]) -> dict[str, float]:
+    finite = [score.surprisal for score in scores if score.failure is None]
+    tokens = sum(len(score.surprisal) - 1 for score in scores)
+    finite_tokens = sum(map(len, finite)) - len(finite)
+    bits = math.fsum(chain.from_iterable(finite))
+    return {
+        "sentences": len(scores),
+        "tokens": tokens,
+        "coverage": _percentage(len(finite), len(scores)),
+        "unknown": _percentage(sum(len(score.unknown) for score in scores), tokens),
+        "bits_per_token": bits / finite_tokens if finite else math.nan,
+    }
+
+
+def _bracket_figures(agreements: Sequence[Agreement]) -> dict[str, float]:
+    wanted, proposed, matched = map(sum, zip(*agreements, strict=True))
+    return {
+        "precision": _percentage(matched, proposed),
+        "recall": _percentage(matched, wanted),
+        "f1": _percentage(2 * matched, wanted + proposed),
+    }
+
+
+def _percentage(part: int, whole: int) -> float:
+    return 100 * part / whole if whole else math.nan

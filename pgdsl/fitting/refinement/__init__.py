@@ -1,0 +1,1 @@
+"""Latent subcategories, learnt on trees (Petrov, Barrett, Thibaux and Klein 2006)."""
