@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numba.cpython.hashing  # Defines symbols that cached code may use.
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from pgdsl.support.errors import InputError
@@ -37,13 +39,16 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self.folder = cache_folder() / "kernels" / _digest(function.__module__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        with suppress(OSError):
+        try:
             stored = self._entry(signature, context).read_bytes()
-            checksum, body = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-            if hashlib.sha256(body).digest() == checksum:
-                return CompileResult._rebuild(context, *pickle.loads(body))
-        return None
+        except OSError:
+            return None
+        checksum, body = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if hashlib.sha256(body).digest() != checksum:
+            return None
+        # Finished code needs numba's runtime alone. Loading its compiler would double start-up.
+        rtsys.initialize(context)
+        return CompileResult._rebuild(context, *pickle.loads(body))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # Addresses mean nothing to another process.

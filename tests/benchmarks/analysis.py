@@ -1,16 +1,14 @@
 """``analyse`` and ``fit reading-times`` as whole commands, against the same work in base R."""
 
-import resource
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from tests.benchmarks.figures import Figure, best_time
+from tests.benchmarks.figures import Figure
+from tests.benchmarks.processes import usage_of, usage_of_pgdsl
 
 ITEMS, LENGTH, SUBJECTS = 96, 25, 100
 
@@ -53,22 +51,11 @@ def write_study(folder):
     times.write_csv(folder / "times.tsv", separator="\t")
 
 
-def children_time():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def measure():
     if not shutil.which("Rscript"):
         return
     with tempfile.TemporaryDirectory() as folder:
         write_study(Path(folder))
-
-        def seconds(*command):
-            return best_time(
-                lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True),
-                clock=children_time,
-            )
 
         for name, script, arguments in (
             ("ANOVA, 96 items", ANOVA_IN_R, "analyse words.tsv -f a -f b --where position=5"),
@@ -78,6 +65,7 @@ def measure():
                 "fit reading-times words.tsv times.tsv --frequency count",
             ),
         ):
-            ours = seconds(sys.executable, "-m", "pgdsl", *arguments.split())
+            ours = usage_of_pgdsl(*arguments.split(), repeats=3, folder=folder).processor_seconds
+            theirs = usage_of(["Rscript", "-e", script], 3, folder).processor_seconds
             yield Figure(name, ours, "s")
-            yield Figure(f"{name}: speed against R", seconds("Rscript", "-e", script) / ours, "x")
+            yield Figure(f"{name}: speed against R", theirs / ours, "x")

@@ -1,15 +1,15 @@
-"""``pgdsl run`` as a user starts it: its overhead, its use of cores, its memory and its start."""
+"""``pgdsl run`` over a corpus: its overhead, its use of cores and its memory."""
 
-import os
 import re
 import subprocess
 import sys
-import tarfile
 import tempfile
-import time
+from collections import Counter
 from pathlib import Path
 
-from tests.benchmarks.figures import Figure, best_time
+from pgdsl.treebanks.treebank import Treebank
+from tests.benchmarks.figures import Figure
+from tests.benchmarks.processes import ENVIRONMENT, usage_of_pgdsl
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 WORDS = 200_000
@@ -35,16 +35,11 @@ print(1 - sum(end - start for start, end in inside) / (time.process_time() - ins
 """
 
 
-def craft_lines():
-    """Yield CRAFT's sentences as running text, with punctuation attached to its words."""
-    with tarfile.open(SHARED / "data/craft/craft_penn.tar.gz") as archive:
-        for member in archive:
-            if member.isfile() and member.name.endswith(".tree"):
-                for tree in archive.extractfile(member).read().decode().split("\n"):
-                    leaves = re.findall(r"\((?!-NONE-)[^ ()]+ ([^ ()]+)\)", tree)
-                    text = " ".join(leaves).replace("-LRB- ", "(").replace(" -RRB-", ")")
-                    if 0 < len(leaves) <= 40:
-                        yield re.sub(r" ([,.;:?!%])| (-) ", r"\1\2", text)
+def running_text(archive):
+    """Return a treebank's sentences of up to 40 tokens, with punctuation attached to its words."""
+    sentences = (sample.tree.words() for sample in Treebank(SHARED / "data" / archive))
+    lines = (" ".join(words) for words in sentences if len(words) <= 40)
+    return [re.sub(r" ([,.;:?!%)])|(\() ", r"\1\2", line) for line in lines]
 
 
 def write_corpus(path, lines, size):
@@ -58,56 +53,62 @@ def write_corpus(path, lines, size):
     return path
 
 
-def start(*arguments):
-    """Return the seconds and the most megabytes that ``pgdsl ARGUMENTS`` takes."""
-    command = [sys.executable, "-m", "pgdsl", *map(str, arguments)]
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-    assert status == 0, command
-    return time.perf_counter() - began, usage.ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
-
-
-def best_start(*arguments, repeats=3):
-    return min(start(*arguments) for _ in range(repeats))
-
-
 def share_outside_engine(name, *run):
     program = [sys.executable, "-c", SHARE_OUTSIDE, "run", *run, "--jobs", "1"]
-    share = float(subprocess.run(program, capture_output=True, check=True).stdout)
+    share = float(subprocess.run(program, capture_output=True, check=True, env=ENVIRONMENT).stdout)
     return Figure(f"{name}: reading, tokenising and writing", 100 * share, "% of run", at_most=10)
 
 
-def corpus_figures(folder):
+def reference_figures(corpus, output):
     grammar = SHARED / "reference/dutch.pcfg"
     lines = grammar.with_suffix(".txt").read_text("utf-8").splitlines()
-    sentence = write_corpus(folder / "sentence.txt", lines, 1)
-    idle, memory = best_start("run", grammar, sentence, repeats=4)
-    yield Figure("dutch: one sentence, warm", idle, "s", at_most=1.2)
-    yield Figure("dutch: one sentence, memory", memory, "MB", at_most=400)
+    idle = usage_of_pgdsl("run", grammar, write_corpus(corpus, lines, 1), repeats=4)
+    yield Figure("dutch: one sentence, warm", idle.seconds, "s", at_most=1)
+    yield Figure("dutch: one sentence, memory", idle.megabytes, "MB", at_most=400)
 
-    corpus = write_corpus(folder / "corpus.txt", lines, WORDS)
-    run = [grammar, corpus, "-o", folder / "rows.tsv"]
+    run = [grammar, write_corpus(corpus, lines, WORDS), "-o", output]
     yield share_outside_engine("dutch", *run)
-    (one, _), (two, small) = (best_start("run", *run, "-j", jobs, repeats=2) for jobs in (1, 2))
-    yield Figure("dutch: one core, after start-up", WORDS / (one - idle), "words/s")
-    speed_up = (one - idle) / (two - idle)
-    yield Figure("dutch: two cores against one, after start-up", speed_up, "times", at_least=1.8)
+    one, two = (
+        usage_of_pgdsl("run", *run, "-j", jobs, repeats=3).seconds - idle.seconds for jobs in (1, 2)
+    )
+    yield Figure("dutch: one core, after start-up", WORDS / one, "words/s")
+    yield Figure("dutch: two cores against one, after start-up", one / two, "times", at_least=1.8)
 
-    write_corpus(corpus, lines, 5 * WORDS)
-    _, large = start("run", *run, "-j", 2)
-    yield Figure("dutch: memory for five times the words", large / small, "times", at_most=1.1)
 
-    write_corpus(corpus, list(craft_lines()), WORDS // 10)
-    yield share_outside_engine("CRAFT", "english-treebank-plain", *run[1:])
+def write_unigram_grammar(path, lines):
+    """Its parsing costs next to nothing, and leaves what does grow with a text: its vocabulary."""
+    counts = Counter(re.findall(r"\w+|[.,()]", " ".join(lines).lower())).most_common(8000)
+    words = "".join(f"W -> '{word}' [{count}]\n" for word, count in counts)
+    path.write_text(f"%start S\n%unknown\nS -> W S | W\nW -> <*> [5000]\n{words}", "utf-8")
+    return path
+
+
+def running_text_figures(corpus, output):
+    openboek = running_text("openboek/openboek_conll2012.tar.gz")
+    craft = running_text("craft/craft_penn.tar.gz")
+    for name, grammar, lines in (
+        ("OpenBoek", "dutch-treebank-plain", openboek),
+        ("CRAFT", "english-treebank-plain", craft),
+    ):
+        write_corpus(corpus, lines, WORDS // 10)
+        yield share_outside_engine(name, grammar, corpus, "-o", output)
+
+    grammar = write_unigram_grammar(corpus.with_name("unigram.pg"), craft)
+    usage_of_pgdsl("compile", grammar)
+    small, large = (
+        usage_of_pgdsl("run", grammar, write_corpus(corpus, craft + openboek, size), "-o", output)
+        for size in (WORDS, 5 * WORDS)
+    )
+    name = "a million words, unigram grammar"
+    yield Figure(name, 5 * WORDS / large.seconds, "words/s")
+    yield Figure(f"{name}: memory", large.megabytes, "MB")
+    growth = large.megabytes / small.megabytes
+    yield Figure(f"{name}: memory against a fifth as many", growth, "times", at_most=1.25)
 
 
 def measure():
-    seconds = best_time(lambda: start("--help"), clock=time.perf_counter)
-    yield Figure("pgdsl --help", seconds, "s", at_most=0.3)
     if SHARED.is_dir():
         with tempfile.TemporaryDirectory() as folder:
-            yield from corpus_figures(Path(folder))
+            paths = Path(folder, "corpus.txt"), Path(folder, "rows.tsv")
+            yield from reference_figures(*paths)
+            yield from running_text_figures(*paths)

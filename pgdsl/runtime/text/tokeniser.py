@@ -12,6 +12,7 @@ from pgdsl.runtime.text.tokens import fold_marks, is_mark, split_clitics, split_
 
 _WORDS_REMEMBERED = 2**16
 _BRACKET_NAMES = {"(": "LRB", ")": "RRB", "[": "LSB", "]": "RSB", "{": "LCB", "}": "RCB"}
+_HAS_TYPOGRAPHIC_FORM = re.compile(r"""["'-]|\.\.\.""")
 _OPENING_QUOTES = {"``", ",,", "`", "“", "‘", "„", "‚", "«", "‹"}
 
 
@@ -91,10 +92,15 @@ class Tokeniser:
             pieces = tuple(self._split(text, first=first, final=final))
         else:
             pieces = tuple(self._read_part(fold_marks(text) or text, first=first))
-        tokens = tuple(piece.token for piece in pieces if piece.token is not None)
-        skipped = tuple(piece.text for piece in pieces if piece.token is None)
-        unknown = tuple(text for text, token in pieces if token and token not in self.vocabulary)
-        return Word(pieces, tokens, skipped, unknown)
+        tokens, skipped, unknown = [], [], []
+        for part, token in pieces:
+            if token is None:
+                skipped.append(part)
+                continue
+            tokens.append(token)
+            if token not in self.vocabulary:
+                unknown.append(part)
+        return Word(pieces, tuple(tokens), tuple(skipped), tuple(unknown))
 
     def _split(self, text: str, *, first: bool, final: bool) -> list[Piece]:
         parts = split_word(text, self.settings.tokenisation, final=final)
@@ -159,11 +165,13 @@ class Tokeniser:
             return folded
         if name := _BRACKET_NAMES.get(folded):
             spellings = [s for s in (f"-{name}-", f"-{name.lower()}-") if s in self.vocabulary]
-        elif any(mark in folded for mark in ('"', "'", "-", "...")):
+        elif _HAS_TYPOGRAPHIC_FORM.search(folded):
             spellings = self._typographic_spellings.get(folded, [])
         else:
+            spellings = []
+        if not spellings:
             return None
-        return max(spellings, key=lambda s: (s in _OPENING_QUOTES) == opening, default=None)
+        return max(spellings, key=lambda s: (s in _OPENING_QUOTES) == opening)
 
     @cached_property
     def _typographic_spellings(self) -> dict[str, list[str]]:

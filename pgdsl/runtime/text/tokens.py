@@ -18,6 +18,8 @@ _TYPED_QUOTE = re.compile("``|''|,,")
 
 # These are tokens wherever they stand. A comma or a colon between digits belongs to a number.
 _BREAK = re.compile(r'(\.{2,}|-{2,}|["()\[\]{};!?¿¡]|(?<!\d),|,(?!\d)|(?<!\d):(?!//)|:(?![\d/]))')
+# Nearly every word of running text that has a mark is like this, and needs no more than one match.
+_PLAIN = re.compile(r"""([("]?)([^\W_]+(?:[-/][^\W_]+)*)([)"]?[,.;:!?]?)""")
 _ADDRESS = re.compile(r"(?:\w{1,16}://|www\.)\S*[\w/]")
 _LEADING_MARKS = "'*$€£#"
 _TRAILING_MARKS = "'*%:"
@@ -29,11 +31,15 @@ _ELISION = re.compile(r"(?i)'(?:[stnkmrd]|ns|ie|em|re|ve|ll|til|\d\ds?)(?:-.+)?"
 
 def fold_marks(text: str) -> str:
     """Return *text* with plain quotes, ``--`` for a dash, ``...`` and no invisible characters."""
+    if text.isascii() and "`" not in text and "''" not in text and ",," not in text:
+        return text
     return _TYPED_QUOTE.sub('"', unicodedata.normalize("NFC", text)).translate(_FOLDED)
 
 
 def is_mark(token: str) -> bool:
     """Return whether *token* is nothing but punctuation. ``%``, ``&`` and ``$`` stand for words."""
+    if token[:1].isalnum():
+        return False
     return all(unicodedata.category(mark)[0] == "P" and mark not in "%&#@§‰" for mark in token)
 
 
@@ -45,6 +51,14 @@ def split_word(word: str, tokenisation: Tokenisation, *, final: bool = False) ->
     if tokenisation is Tokenisation.SPACES:
         return [word]
     word = fold_marks(word)
+    clitics = tokenisation is Tokenisation.PENN
+    if (plain := _PLAIN.fullmatch(word)) and (final or plain[3] != "."):
+        inner = split_clitics(plain[2]) if clitics else [plain[2]]
+        return [*plain[1], *inner, *plain[3]]
+    return _split_any_word(word, clitics=clitics, final=final)
+
+
+def _split_any_word(word: str, *, clitics: bool, final: bool) -> list[str]:
     if address := _ADDRESS.search(word):
         before, after = word[: address.start()], word[address.end() :]
         pieces = [*_BREAK.split(before), address[0], *_BREAK.split(after)]
@@ -52,7 +66,6 @@ def split_word(word: str, tokenisation: Tokenisation, *, final: bool = False) ->
         pieces = _BREAK.split(word)
     pieces = [piece for piece in pieces if piece]
     last = max((index for index, piece in enumerate(pieces) if not is_mark(piece)), default=-1)
-    clitics = tokenisation is Tokenisation.PENN
     tokens = []
     for index, piece in enumerate(pieces):
         ends_sentence = final and index == last and not {"?", "!", "."} & set(pieces[index + 1 :])
@@ -81,7 +94,7 @@ def _split_edges(piece: str, *, clitics: bool, final: bool) -> list[str]:
 def split_clitics(word: str) -> list[str]:
     """Return *word* as the Penn Treebank divides it: *did n't*, *owl 's*, *can not*."""
     clitics: list[str] = []
-    while len(clitics) < 3 and (parts := _CLITIC.fullmatch(word)):
+    while len(clitics) < 3 and "'" in word and (parts := _CLITIC.fullmatch(word)):
         word = parts[1]
         clitics.insert(0, parts[2])
     fused = _FUSED.fullmatch(word)
