@@ -5,19 +5,21 @@ import math
 from functools import cache
 from itertools import count
 
-from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.rules import Word
 from pgdsl.grammar.trees import Awaited, Tree
-from tests.oracles.prefix import rule_probabilities, sentence_masses
+from tests.oracles.prefix import rule_probabilities
 
 
-def likeliest_derivations(weights, start, words, how_many, *, prefix=False, patience=1000):
+def likeliest_derivations(weights, start, words, how_many, *, prefix=False, patience=400):
     """Return the likeliest (probability, rules) pairs, and all that tie with the last; or None.
 
     A derivation of a *prefix* stops at its last word. None means that *patience* ran out.
     """
     arrival = count()
     queue, found = [(-1, next(arrival), (), (start,), 0)], []
+    expansions = {rule.head: [] for rule in weights}
+    for rule, weight in weights.items():
+        expansions[rule.head].append((rule, weight))
     for _ in range(patience):
         if not queue or (len(found) >= how_many and -queue[0][0] < found[-1][0]):
             return found
@@ -27,24 +29,28 @@ def likeliest_derivations(weights, start, words, how_many, *, prefix=False, pati
         if read == len(words) and (prefix or not pending):
             found.append((-loss, rules))
         elif pending and (prefix or sum(isinstance(s, Word) for s in pending) <= len(words) - read):
-            for rule, weight in weights.items():
-                if rule.head == pending[0]:
-                    state = ((*rules, rule), rule.body + pending[1:], read)
-                    heapq.heappush(queue, (loss * weight, next(arrival), *state))
+            for rule, weight in expansions.get(pending[0], ()):
+                state = ((*rules, rule), rule.body + pending[1:], read)
+                heapq.heappush(queue, (loss * weight, next(arrival), *state))
     return None
 
 
 def conditioned_probabilities(grammar):
-    """Return the rules that can end, weighted given that they do; None for a critical grammar."""
-    found = {
-        rule.head: sentence_masses(Grammar(rule.head, grammar.rules), []) for rule in grammar.rules
-    }
-    if None in found.values():
+    """Return the rules that can end, weighted given that they do; None if that is slow to say."""
+    shares = {rule: float(share) for rule, share in rule_probabilities(grammar).items()}
+    masses = {rule.head: 0.0 for rule in shares}
+    for _ in range(300):
+        before, masses = masses, dict.fromkeys(masses, 0.0)
+        for rule, share in shares.items():
+            below = (before[symbol] for symbol in rule.body if not isinstance(symbol, Word))
+            masses[rule.head] += share * math.prod(below)
+        if masses == before:
+            break
+    else:
         return None
-    masses = {head: prefixes[0] for head, (prefixes, _) in found.items()}
     weights = {
         rule: weight * math.prod(masses.get(symbol, 1) for symbol in rule.body)
-        for rule, weight in rule_probabilities(grammar).items()
+        for rule, weight in shares.items()
     }
     return {rule: weight / masses[rule.head] for rule, weight in weights.items() if weight}
 

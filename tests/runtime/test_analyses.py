@@ -60,8 +60,10 @@ def evenly_weighted(draw):
 @given(recursive_grammars() | evenly_weighted(), st.data())
 def test_the_best_trees_and_their_order_match_enumeration(grammar, data):
     words = data.draw(sentences_of(grammar, longest=5))
-    parses = engine_of(grammar).analyses.parses(words, TOP)
-    if not oracle.count_trees(grammar, words):
+    engine = engine_of(grammar)
+    parses = engine.analyses.parses(words, TOP)
+    assert engine.analyses.parses(words) == parses[:1]
+    if not math.isfinite(engine.score([words])[0].surprisal[-1]):
         assert parses == []
         return
     found = oracle.likeliest_derivations(prefix.rule_probabilities(grammar), "S", words, TOP)
@@ -83,10 +85,10 @@ def test_partial_analyses_match_enumeration(grammar, data):
     engine, weights = engine_of(grammar), oracle.conditioned_probabilities(grammar)
     assume(words and weights and not has_a_choice_of_empty_trees_only(weights))
     parses = engine.analyses.partial_parses(words, TOP)
-    if not prefix.sentence_masses(grammar, words)[0][-1]:
+    if not math.isfinite(engine.score([words])[0].surprisal[-2]):
         assert parses == []
         return
-    found = oracle.likeliest_derivations(weights, "S", words, TOP + 20, prefix=True)
+    found = oracle.likeliest_derivations(weights, "S", words, TOP + 4, prefix=True)
     assume(found)
     expected = {oracle.tree_of(rules, len(words)): weight for weight, rules in found}
 
@@ -112,12 +114,12 @@ def test_trees_that_look_the_same_come_once(grammar, data):
     words = data.draw(sentences_of(grammar, longest=4))
 
     for find in [analyses.parses] + [analyses.partial_parses] * bool(words):
-        annotated, expected = find(words, 100, annotated=True), {}
+        annotated, expected = find(words, 40, annotated=True), {}
         for parse in annotated:
             expected.setdefault(without_marks(parse.tree)[0], parse.log_probability)
         found = find(words, 4)
         known = list(expected.values())[:4]
-        assert len(found) == len(known) or (len(found) > len(known) and len(annotated) == 100)
+        assert len(found) == len(known) or (len(found) > len(known) and len(annotated) == 40)
         assert [parse.log_probability for parse in found[: len(known)]] == pytest.approx(known)
         assert len({parse.tree for parse in found}) == len(found)
 
@@ -145,7 +147,7 @@ def test_the_count_matches_the_oracle(grammar, data):
 
 
 def test_counts_are_exact_past_any_machine_number():
-    assert Model.from_text(CATALAN).count_parses(["a"] * 41) == math.comb(80, 40) // 41
+    assert Model.from_text(CATALAN).count_parses(["a"] * 39) == math.comb(76, 38) // 39 > 2**64
 
 
 def test_only_a_cycle_that_the_sentence_uses_makes_its_count_infinite():

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
-from pgdsl.runtime.earley.forest import Edge, Forest, Node, Step
+from pgdsl.runtime.earley.forest import Edge, Forest, Node, Span, Step
 from pgdsl.runtime.earley.forest_kernel import ALL_EDGES, TIE
 from pgdsl.runtime.earley.rule_index import RuleIndex
 
@@ -90,7 +90,7 @@ def best_derivations(forest: Forest, root: Node, top: int) -> Iterator[Derivatio
 def _follow(
     forest: Forest, root: Node, ranks: list[int], top: int
 ) -> tuple[list[Step], list[list[Edge]]]:
-    """Return the steps of a derivation, and the edges on offer at each of its nodes."""
+    """Return the steps of a derivation, and the edges on offer at its nodes if *top* > 1."""
     steps: list[Step] = []
     offers: list[list[Edge]] = []
     pending: list[Node | Step] = [root]
@@ -99,6 +99,8 @@ def _follow(
         part = pending.pop()
         if isinstance(part, int):
             steps.append(part)
+        elif top == 1 and isinstance(part, Span):
+            steps += forest.best_steps(part)
         else:
             edges = forest.edges(part, top)
             offers.append(edges)

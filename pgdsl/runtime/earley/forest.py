@@ -11,17 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgdsl.compiler.arrays import Floats, Integers
+from pgdsl.compiler.arrays import Floats, Integers, take_rows
 from pgdsl.runtime.earley.chart import Chart
 from pgdsl.runtime.earley.forest_kernel import (
     NO_ROW,
     Spans,
+    Words,
+    best_steps,
     rank,
     rank_origins,
     rank_places,
     rank_rules,
     rank_splits,
 )
+from pgdsl.runtime.earley.kernel import END
 from pgdsl.runtime.earley.rule_index import RuleIndex
 
 
@@ -85,7 +88,8 @@ class Forest:
         #: Whether the chart ran into its limits first.
         self.is_cut_short = not self.is_whole and math.isnan(weights[count])
         self.index, self._chart, self._terminals = index, chart, terminals
-        self._weights = weights[:count].tolist()
+        self._weights = weights[:count]
+        self._best_steps: dict[Span, list[Step]] = {}
         self._edges: dict[Node, tuple[list[Edge], int]] = {}
 
     def edges(self, node: Node, wanted: int) -> list[Edge]:
@@ -96,6 +100,15 @@ class Forest:
             edges = self.find_edges(node, asked)
             self._edges[node] = edges, asked
         return edges
+
+    def best_steps(self, span: Span) -> list[Step]:
+        """Return the steps of the best derivation of *span*, without making its edges."""
+        if span not in self._best_steps:
+            rules, children = self.index.rules, np.array(span.categories)
+            self._best_steps[span] = best_steps(
+                self._spans, self._words, rules, self.index.body_starts, children, *span[1:]
+            )
+        return self._best_steps[span]
 
     def find_edges(self, node: Node, most: int) -> list[Edge]:
         """Return the *most* best ways to derive *node*, or `ALL_EDGES`, and remember nothing."""
@@ -110,23 +123,11 @@ class Forest:
     def _rules(self, span: Span, most: int) -> list[Edge]:
         (head,), start, end = span
         index = self.index
-        entry = self._entries[start].get(head) if end == start + 1 else None
-        first_rule = index.rule_starts[head]
-        if entry is not None and first_rule == index.rule_starts[head + 1]:
-            return [Edge(0.0, 0, (~entry,))]
-        as_word = -math.inf
-        if entry is not None:
-            as_word = index.weights.entries[entry] - self._weights[start]
-        edges = []
-        for choice, loss in _pairs(
-            rank_rules(self._spans, index.rules, head, start, end, as_word, most)
-        ):
-            if entry is not None and choice == 0:
-                edges.append(Edge(loss, choice, (~entry,)))
-            else:
-                rule = first_rule + choice - 1
-                edges.append(Edge(loss, choice, (rule, *_over(index.body(rule), start, end))))
-        return edges
+        ranked = rank_rules(self._spans, self._words, index.rules, head, start, end, most)
+        return [
+            Edge(loss, step, (step, *_over(index.body(step), start, end)) if step >= 0 else (step,))
+            for step, loss in _pairs(ranked)
+        ]
 
     def _splits(self, span: Span, most: int) -> list[Edge]:
         children, start, end = span
@@ -138,9 +139,10 @@ class Forest:
         ]
 
     def _last_words(self, prefix: Prefix, most: int) -> list[Edge]:
-        start = prefix.length - 1
-        categories, entries = zip(*self._entries[start].items(), strict=True)
-        scores = self._predicted[categories, start] + self.index.weights.entries[list(entries)]
+        start, words = prefix.length - 1, self._words
+        own = slice(*words.starts[start : start + 2])
+        categories, entries = words.categories[own].tolist(), words.entries[own].tolist()
+        scores = self._predicted[categories, start] + words.weights[own]
         return [
             Edge(loss, choice, (Context(categories[choice], start), ~entries[choice]))
             for choice, loss in _pairs(rank(scores, most))
@@ -169,14 +171,13 @@ class Forest:
         ]
 
     @cached_property
-    def _entries(self) -> list[dict[int, int]]:
-        """For each word, the lexical entry of each of its categories."""
-        table, found = self.index.table, []
-        for terminal in self._terminals[: len(self._weights)]:
-            first, stop = table.entry_starts[terminal : terminal + 2] if terminal >= 0 else (0, 0)
-            categories = table.entry_categories[first:stop].tolist()
-            found.append(dict(zip(categories, range(first, stop), strict=True)))
-        return found
+    def _words(self) -> Words:
+        index = self.index
+        terminals = np.array([n for n in self._terminals[: self.possible_count] if n != END], int)
+        starts, entries = take_rows(index.table.entry_starts, terminals)
+        scales = np.repeat(self._weights[: len(terminals)], starts[1:] - starts[:-1])
+        weights = index.weights.entries[entries] - scales
+        return Words(starts, entries, index.table.entry_categories[entries], weights)
 
     @cached_property
     def _spans(self) -> Spans:

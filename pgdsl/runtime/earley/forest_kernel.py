@@ -47,14 +47,56 @@ class Candidates(NamedTuple):
     longest: int
 
 
+class Words(NamedTuple):
+    """The lexical entries of a sentence's words, scaled as the chart scales them."""
+
+    #: By position: where the word's entries begin in the other arrays.
+    starts: Integers
+    entries: Integers
+    categories: Integers
+    weights: Floats
+
+
+@kernel
+def best_steps(
+    spans: Spans,
+    words: Words,
+    rules: Candidates,
+    body_starts: Integers,
+    children: Integers,
+    start: int,
+    end: int,
+) -> list[int]:
+    """Return the steps by which *children* cover a span when every node takes its best edge."""
+    steps = []
+    pending = [(children, start, end)]
+    while pending:
+        children, start, end = pending.pop()
+        if len(children) > 1:
+            split = start + rank_splits(spans, children, start, end, np.int64(1))[0][0]
+            pending.append((children[1:], split, end))
+            pending.append((children[:1], start, split))
+        elif len(children) == 1:
+            step = rank_rules(spans, words, rules, children[0], start, end, np.int64(1))[0][0]
+            steps.append(step)
+            if step >= 0:
+                body = rules.bodies[body_starts[step] : body_starts[step + 1]]
+                pending.append((body, start, end))
+    return steps
+
+
 @kernel
 def rank_rules(
-    spans: Spans, rules: Candidates, head: int, start: int, end: int, as_word: float, most: int
+    spans: Spans, words: Words, rules: Candidates, head: int, start: int, end: int, most: int
 ) -> tuple[Integers, Floats]:
-    """Rank the *rules* by which *head* covers a span, and its weight *as_word*."""
+    """Rank the steps by which *head* covers a span: *rules*, and the complement of an entry."""
     first, stop = rules.group_starts[head], rules.group_starts[head + 1]
     scores = np.full(stop - first + 1, _NEVER)
-    scores[0] = as_word
+    entry = 0
+    if end == start + 1:
+        for at in range(words.starts[start], words.starts[end]):
+            if words.categories[at] == head:
+                entry, scores[0] = words.entries[at], words.weights[at]
     reaches, known, dead = _no_children(rules.longest, start, end), 0, rules.longest + 1
     for rule in range(first, stop):
         if rules.shared[rule] >= dead:
@@ -72,7 +114,10 @@ def rank_rules(
         for split in range(start, end + 1):
             best = max(best, _weight(spans, child, start, split) + reaches[known, split - start])
         scores[rules.choices[rule]] = best + rules.weights[rule]
-    return rank(scores, most)
+    steps, losses = rank(scores, most)
+    for at in range(len(steps)):
+        steps[at] = first + steps[at] - 1 if steps[at] else ~entry
+    return steps, losses
 
 
 @kernel

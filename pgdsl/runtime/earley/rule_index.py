@@ -15,7 +15,8 @@ class RuleIndex:
     def __init__(self, weightings: Weightings) -> None:
         self.table = table = weightings.table
         self.weights = weightings.best_weights
-        self.rule_starts = starts_from_rows(table.heads, table.category_count).tolist()
+        # A stored table is read-only, for which numba would compile its kernels a second time.
+        self.body_starts = np.array(table.body_starts)
         self._body_starts, self._bodies = table.body_starts.tolist(), table.bodies.tolist()
 
     def body(self, rule: int) -> tuple[int, ...]:
