@@ -12,6 +12,9 @@ from pgdsl.grammar.diagnostics import label
 from pgdsl.grammar.topologies import Arc, Connective, Filler, Fillers
 from pgdsl.language.production.terms import print_fillers
 
+#: The most fillers of one arc.
+MOST_FILLERS = 100
+
 
 class Place(NamedTuple):
     """One filler of an arc. Sets of an arc's places are written as bits."""
@@ -67,6 +70,10 @@ def fillers_in(fillers: Fillers | None) -> Iterator[Filler]:
 def compile_fillers(arc: Arc, space: FeatureSpace, findings: Findings) -> SlotTable:
     """Return the table of *arc*, having checked that its precedences form no cycle."""
     fillers = {1 << number: filler for number, filler in enumerate(fillers_in(arc.fillers))}
+    if len(fillers) > MOST_FILLERS:
+        title = f"this arc has over {MOST_FILLERS} fillers"
+        findings.add(title, label(arc.span), "write X* for any number of X.")
+        findings.raise_any()
     closes = {bit: 0 if filler.repeats else bit for bit, filler in fillers.items()}
     precedes, by_depth = dict.fromkeys(fillers, 0), dict.fromkeys(fillers, 0)
     required = []

@@ -125,7 +125,7 @@ class Lexicon:
         lemma = entry.headwords[0].lemma
         if entry.rows or not named:
             rows = entry.rows or (Row((_LEMMA,)),)
-            own = self._paradigms.compile(Paradigm("its frame", (Parameter(_LEMMA),), rows))
+            own = self._paradigms.compile(Paradigm("its line", (Parameter(_LEMMA),), rows))
             named += [own] if entry.rows else []
         if not frames or len(named) > 1:
             title = f"{lemma} has {'more than one paradigm' if frames else 'no frame'}"

@@ -12,6 +12,9 @@ from pgdsl.grammar.features import MARK_SIGN, Restriction
 from pgdsl.grammar.frames import Agreement, Branch, Frame, FrameLine, Inflection, Narrowing, Role
 from pgdsl.grammar.production import Production
 
+#: The most frames that may be built one upon another.
+DEEPEST_FRAME = 50
+
 
 @attrs.frozen
 class Lineage:
@@ -54,13 +57,17 @@ def trace_lineages(production: Production, findings: Findings) -> dict[str, Line
         _check_functions_differ(frame.lines, findings)
         chain = {frame.name: frame}
         base = frame.base
-        while base in frames and base not in chain:
+        while base in frames and base not in chain and len(chain) < DEEPEST_FRAME:
             chain[base] = frames[base]
             base = frames[base].base
         if base in chain:
             hint = "after the colon, name a category or another frame."
             findings.blame(base, f"the frame {base} is built on itself", hint)
             continue
+        if base in frames:
+            title = f"the frame {frame.name} lies over {DEEPEST_FRAME} frames deep"
+            findings.blame(frame.name, title, "build it on fewer.")
+            findings.raise_any()
         lines = (line for each in reversed(chain.values()) for line in _lines(each, base, added))
         lineages[frame.name] = Lineage(tuple(chain), base, tuple(lines), frame.is_template)
     return lineages

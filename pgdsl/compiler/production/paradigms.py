@@ -8,10 +8,13 @@ from typing import NamedTuple
 from pgdsl.compiler.production.features import FeatureSpace
 from pgdsl.compiler.production.findings import Findings
 from pgdsl.grammar.lexicon import Assumption, Call, Expression, Need, Paradigm, Row, Spelling, Text
+from pgdsl.support.errors import InputError
 
 #: The most forms of one word, and the most paradigms that may be built one upon another.
 MOST_FORMS = 10_000
 DEEPEST_PARADIGM = 20
+#: The most characters of a form, or of any text on the way to one.
+LONGEST_FORM = 1000
 
 #: Text that is computed from a paradigm's arguments.
 Speller = Callable[[Sequence[str]], str]
@@ -111,10 +114,14 @@ class Paradigms:
             self._findings.blame(call.name, f"this gives {misfit or f'over {MOST_FORMS:,} forms'}")
             return table
         spellers = [self._speller(argument, table.parameters) for argument in call.arguments]
+
+        def forms(given: Sequence[str]) -> list[str]:
+            return included.forms([spell(given) for spell in spellers])
+
         return table._replace(
             cells=(*table.cells, *(cell & features for cell in included.cells)),
-            rows=(*table.rows, lambda given: included.forms([spell(given) for spell in spellers])),
-            assumptions=table.assumptions + included.assumptions,
+            rows=(*table.rows, forms) if included.cells else table.rows,
+            assumptions=tuple(dict.fromkeys(table.assumptions + included.assumptions)),
             needs=table.needs | included.needs & ~self._space.narrowed(features),
         )
 
@@ -122,7 +129,7 @@ class Paradigms:
         terms = [self._term(term, parameters) for term in expression]
         if len(terms) == 1:
             return terms[0]
-        return lambda given: "".join([term(given) for term in terms])
+        return lambda given: _bounded("".join([term(given) for term in terms]))
 
     def _term(self, term: str | Text | Call, parameters: Sequence[str]) -> Speller:
         if isinstance(term, Text):
@@ -154,7 +161,7 @@ class Paradigms:
         def rewrite(text: str) -> str:
             for pattern, template in rewrites:
                 if pattern.search(text):
-                    return pattern.sub(template, text, 1)
+                    return _bounded(pattern.sub(template, text, 1))
             return text
 
         return rewrite
@@ -165,3 +172,10 @@ class Paradigms:
         except (re.error, OverflowError, RecursionError) as error:
             self._findings.blame(pattern, f"this regular expression is not valid: {error}")
             return re.compile("()" * 9)
+
+
+def _bounded(text: str) -> str:
+    if len(text) > LONGEST_FORM:
+        title = f"the form {text[:20]}... has over {LONGEST_FORM:,} characters"
+        raise InputError(title, "check its word's paradigm, and the spellings that it uses.")
+    return text

@@ -8,6 +8,7 @@ from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Label, Span
 from pgdsl.language.notation import COMMENT, CONTINUATION, WORD
+from pgdsl.language.parsers import build_parser
 
 #: The name of a feature, value, frame, function, category, slot or state.
 NAME = r"[^\W\d]\w*+(?:-\w++)*+"
@@ -66,9 +67,7 @@ _DESCRIPTIONS = {
 
 @cache
 def _parser() -> Lark:
-    rules = Path(__file__).with_name("production.lark").read_text(encoding="utf-8")
-    terminals = (name + ": /" + p.replace("/", r"\/") + "/" for name, p in _TERMINALS.items())
-    return Lark("\n".join([rules, *terminals]), parser="lalr", start="statement")
+    return build_parser(Path(__file__).with_name("production.lark"), _TERMINALS, "statement")
 
 
 def parse_statement(span: Span) -> Tree[Token]:

@@ -40,6 +40,8 @@ CASES = {
     "unknown category": ("SUBJ NP", "SUBJ Np"),
     "unknown frame extended": "extend cluase { SUBJ [sg] }",
     "frame built on itself": "frame a: b\nframe b: a",
+    "frames too deep": "frame f0: noun\n" + "".join(f"frame f{n + 1}: f{n}\n" for n in range(60)),
+    "too many fillers": ("place DOBJ", "place DOBJ" + " or DOBJ" * 100),
     "function twice": ("DOBJ? NP;", "DOBJ? NP; DOBJ NP;"),
     "unknown function in a frame": "extend clause { agree SUJB, HD: number }",
     "shape tested in a frame": "extend clause { HD [sg] when has SUBJ[sg] }",

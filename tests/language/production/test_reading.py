@@ -150,3 +150,16 @@ def test_brackets_nest_as_deep_as_is_stated(text, opening):
     assert print_grammar(nested(98).grammar)
     with pytest.raises(GrammarError, match="nested more than 100 deep"):
         nested(101)
+
+
+def test_paradigms_that_multiply_their_work_are_cut_short():
+    def tower(bottom, row):
+        levels = (f"paradigm p{n + 1}(x) {{ {row.format(n)} }}\n" for n in range(15))
+        words = f"paradigm p0(x) {{ {bottom} }}\nparadigm top(x) {{ p15(x); x }}\nword z: noun, top"
+        return Model.from_text(EVERYTHING + "".join(levels) + words)
+
+    assert tower("assume [sg]", "p{0}(x); p{0}(x); p{0}(x)").generate("z") == "z"
+    with pytest.raises(InputError, match="over 1,000 characters"):
+        tower("x", "p{0}(x + x)").generate("z")
+    with pytest.raises(GrammarError, match="over 10,000 forms"):
+        tower("x", "p{0}(x); p{0}(x)").generate("z")
