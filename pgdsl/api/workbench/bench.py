@@ -75,7 +75,7 @@ class Workbench:
         # A mobile may have had no order in the earlier grammar.
         with suppress(PgdslError):
             return task.compare(earlier, top)  # type: ignore[arg-type]
-        return task.compare(task, top)  # type: ignore[arg-type]
+        return task.compare(None, top)
 
     def draw(self, kind: str, subject: str) -> Drawing:
         """Return `Model.draw`'s picture; with no *subject*, that of the task so far."""

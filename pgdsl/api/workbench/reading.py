@@ -34,12 +34,11 @@ class Reading:
     @cached_property
     def table(self) -> ResultTable:
         """The surprisal of each word and of the end, as ``pgdsl run`` gives them."""
-        if self.beam is None:
-            return self.model.surprisal(self.sentence, eos=True, split=False, jobs=1)
-        width, ranking = self.beam.width, self.beam.ranking.value
-        return self.model.surprisal(
-            self.sentence, eos=True, split=False, jobs=1, beam=width, ranking=ranking
-        )
+        return self.model.surprisal(self.sentence, eos=True, split=False, jobs=1, **self._search)
+
+    @property
+    def _search(self) -> dict[str, Any]:
+        return {"beam": self.beam.width, "ranking": self.beam.ranking} if self.beam else {}
 
     def remarks(self) -> list[str]:
         """Return the notes of the `table`, without the lists and totals that suit a corpus."""
@@ -48,14 +47,15 @@ class Reading:
         skipped = [line for line in summary.splitlines() if line.startswith("skipped")]
         return [*failures, *skipped]
 
-    def compare(self, earlier: "Reading", top: int) -> ResultTable:
+    def compare(self, earlier: "Reading | None", top: int) -> ResultTable:
         """Return each word's surprisal as it was *earlier* and as it is."""
-        before, after = earlier.table["surprisal"], self.table["surprisal"]
+        after = self.table["surprisal"]
+        before = earlier.table["surprisal"] if earlier else [None] * len(after)
         return differences("word", self.table["token"], before, after)
 
     @cached_property
     def trace(self) -> Trace:
-        return Trace(self.model.engine, self.model._tokens(self.sentence), self.beam)
+        return self.model.trace(self.sentence, **self._search)
 
     @property
     def position(self) -> int:

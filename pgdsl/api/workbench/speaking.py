@@ -33,12 +33,14 @@ class Speaking:
     def orders(self) -> Orders:
         return self.model.orders(self.mobile)
 
-    def compare(self, earlier: "Speaking", top: int) -> ResultTable:
+    def compare(self, earlier: "Speaking | None", top: int) -> ResultTable:
         """Return the probabilities, *earlier* and now, of the *top* sentences of either."""
-        both = (earlier.orders, self.orders)
-        sentences = [*dict.fromkeys(s for each in reversed(both) for s, _ in each.top(top))]
-        before, after = ([*map(each.probability, sentences)] for each in both)
-        return differences("sentence", sentences, before, after)
+        best = self.orders.top(top) + (earlier.orders.top(top) if earlier else [])
+        sentences = list(dict.fromkeys(sentence for sentence, _ in best))
+        before = [earlier and earlier.orders.probability(each) for each in sentences]
+        return differences(
+            "sentence", sentences, before, [*map(self.orders.probability, sentences)]
+        )
 
     @cached_property
     def speaker(self) -> Speaker:

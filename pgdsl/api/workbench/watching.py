@@ -22,6 +22,8 @@ class WatchedGrammar:
     def __init__(self, path: Path, on_warnings: WarningHandler) -> None:
         self.path = path
         self.changes: tuple[str, ...] = ()
+        #: False until `reload` has run to its end or to an error, and so after an interruption.
+        self.is_read = False
         self._may_have_frames = False
         self._on_warnings = on_warnings
         self._written: Model | None = None
@@ -46,7 +48,18 @@ class WatchedGrammar:
 
     def reload(self) -> list[str]:
         """Read the files again, and return the changes that no longer apply and are dropped."""
-        self._written = self._changed = None
+        self.is_read = False
+        try:
+            self._written = self._changed = None
+            self._written = self._read()
+            dropped = self._apply_again()
+        except PgdslError:
+            self.is_read = True
+            raise
+        self.is_read = True
+        return dropped
+
+    def _read(self) -> Model:
         self._stamps = {path: _stamp(path) for path in (self.path, *self._stamps)}
         written = Model(self.path, self._on_warnings)
         try:
@@ -61,7 +74,9 @@ class WatchedGrammar:
         except GrammarError as error:
             self._watch([each.span.source.name for d in error.diagnostics for each in d.labels])
             raise
-        self._written = written
+        return written
+
+    def _apply_again(self) -> list[str]:
         changes = self.changes
         with suppress(PgdslError):
             self.apply(changes)

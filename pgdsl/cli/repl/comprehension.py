@@ -80,15 +80,19 @@ def chart(session: Session, _: str) -> None:
 
 
 def dropped(session: Session, _: str) -> None:
-    """Show the states that the beam dropped at this word."""
+    """Show what the beam dropped here, or where it last did."""
     reading = session.bench.expect(Reading)
     if reading.beam is None:
         session.screen.say("there is no beam, so nothing is dropped; :beam 4 sets one")
         return
-    step = reading.step
-    tables = (state_lines(step, each, session.top, session.only, True) for each in OPERATIONS)
-    lines = [line for table in tables for line in table]
-    session.screen.lines(lines or [f"the beam dropped no states{_filter(session)} at this word"])
+    for position in reversed(range(reading.step.position + 1)):
+        step = reading.trace[position]
+        tables = (state_lines(step, each, session.top, session.only, True) for each in OPERATIONS)
+        if lines := [line for table in tables for line in table]:
+            session.screen.say(heading(step), "bold")
+            session.screen.lines(lines)
+            return
+    session.screen.say(f"the beam has dropped no states{_filter(session)} so far")
 
 
 def expect(session: Session, _: str) -> None:

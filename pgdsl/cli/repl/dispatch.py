@@ -81,7 +81,8 @@ def run_line(session: Session, line: str) -> Command:
 
 def take_line(session: Session, line: str) -> None:
     """Do what *line* asks, with the grammar as it now is on disk. This raises nothing."""
-    if session.bench.grammar.is_stale:
+    watched = session.bench.grammar
+    if watched.is_stale or not watched.is_read:
         session.attempt(session.reload)
     if line.strip():
         session.attempt(lambda: run_line(session, line))

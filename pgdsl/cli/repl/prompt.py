@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from platformdirs import user_state_path
 from prompt_toolkit import PromptSession
 from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -20,7 +21,6 @@ from pgdsl.cli.repl.dispatch import find_command, take_line
 from pgdsl.cli.repl.session import Session
 from pgdsl.language.highlighting import PgLexer
 from pgdsl.support.errors import PgdslError
-from pgdsl.support.locations import cache_folder
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 # The terminal's own colours suit a light background and a dark one.
@@ -126,7 +126,7 @@ def _message(session: Session) -> str:
 
 
 def _history() -> History:
-    path = cache_folder() / "repl-history"
+    path = user_state_path("pgdsl") / "history"
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)

@@ -29,6 +29,7 @@ _GAP = 18
 #: The room under a row of states or labels: more where some line has to bend.
 _STRAIGHT_DROP, _BENT_DROP = 13, 26
 _NOTHING = "—"
+_KEY = "On an arc: when it applies (grey), and what it places in the slot (blue)."
 
 
 class Transition(NamedTuple):
@@ -105,6 +106,7 @@ class AutomatonDrawing(Drawing):
     def dot(self) -> str:
         lines = [f"digraph {dot_label([self._title])} {{"]
         lines.append(f"  label={dot_label([self._title, *self._notes])}")
+        lines.append('  fontname="Helvetica"')
         lines.append('  node [shape=circle, fontname="Helvetica"]')
         lines.append('  edge [fontname="Helvetica", fontsize=11]')
         for state, slot in self._states.items():
@@ -122,7 +124,7 @@ class AutomatonDrawing(Drawing):
         blocks = [block for layer in layers for block in layer]
         left = max(map(Pen.STRONG.width, self._slots)) + 2 * _GAP
         shift = left - min(block.x - block.width / 2 for block in blocks)
-        top = LINE_HEIGHT + 2.0 * _GAP
+        top = 2.0 * (LINE_HEIGHT + _GAP)
         for layer, following in pairwise([*layers, []]):
             height = max(block.height for block in layer) if layer else 0
             for block in layer:
@@ -133,6 +135,7 @@ class AutomatonDrawing(Drawing):
 
         canvas = Canvas(self._title)
         canvas.text(0, 0, self._title, Pen.STRONG)
+        canvas.text(0, LINE_HEIGHT, _KEY, Pen.NOTE)
         width = max(block.x + block.width / 2 for block in blocks) + _GAP
         tops = [min(block.y for block in layer) - 4 for layer in layers[::2]]
         for number, (slot, (start, end)) in enumerate(

@@ -1,7 +1,7 @@
 """Lets words arrive in the order of a string, and sees where the linearizers depart from it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from pgdsl.grammar.orders import PrecedenceModel
@@ -51,6 +51,18 @@ class Attempt:
         self._said = [each for event in self._events(Action.SAY) for each in event.constituents]
         pairs = enumerate(zip_longest(self._wanted, self._said))
         self.reach = next((place for place, (one, other) in pairs if one != other), len(order))
+        if self._error:
+            self.reach = min([self.reach, *self._crowding_out()])
+
+    def _crowding_out(self) -> Iterator[int]:
+        """Yield the places of the words in a slot that is left without its obligatory filler."""
+        cursor = self._machine.cursors()[-1]
+
+        def is_there(events: Iterable[Event]) -> bool:
+            return any((each.frame, each.slot) == (cursor.frame, cursor.slot) for each in events)
+
+        if not is_there(self._events(Action.JUMP)):
+            yield from (n for n, each in enumerate(self._said) if is_there(self._placings(each)))
 
     def _events(self, *actions: Action) -> Iterator[Event]:
         return (event for event in self._machine.events if event.action in actions)
