@@ -1,0 +1,79 @@
+"""The three grammars of frames: compiling from cold, with more words, and parsing."""
+
+import csv
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pgdsl
+from pgdsl.language.locating import GRAMMARS
+from tests.benchmarks.figures import Figure, best_time
+from tests.benchmarks.reference import load_reference, word_count
+
+LANGUAGES = {"german": "de", "dutch": "nl", "english": "en"}
+ADDED_WORDS = 10_000
+#: How the added words end, and the rest of their lines.
+KINDS = {
+    "german": ["en: transitive", "en: ditransitive", "ung: noun [fem]", "er: noun [masc]"],
+    "dutch": ["en: transitive", "en: ditransitive", "ing: noun [common]", "je: noun [neuter]"],
+    "english": [": transitive", ": ditransitive", "er: noun [human]", "ing: noun [thing]"],
+}
+
+
+def compile_cold(grammar):
+    """Return the processor seconds and the peak megabytes of ``pgdsl compile`` with no cache."""
+    with tempfile.TemporaryDirectory() as cache:
+        child = subprocess.Popen(
+            [sys.executable, "-m", "pgdsl", "compile", grammar],
+            env={**os.environ, "PGDSL_CACHE": cache},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{grammar} does not compile")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def with_more_words(name):
+    stems = map("".join, itertools.product("bdfgklmprs", "aeiou", "lmnr", "bdfgk", "aeiou", "kp"))
+    endings = itertools.cycle([*KINDS[name], "ig: adjective"])
+    lines = (f"word {stem}{ending}" for stem, ending in zip(stems, endings, strict=False))
+    return "\n".join([f"use {name}", *itertools.islice(lines, ADDED_WORDS)])
+
+
+def case_sentences(language):
+    with (GRAMMARS / "data" / "word-order.tsv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["language"] == language]
+    return [row["sentence"].split() for row in rows if row["judgement"] == "ok"]
+
+
+def words_per_second(model, sentences):
+    """Sentences are scored one by one, so that those that begin alike share no work."""
+    model.engine.score(sentences)
+    seconds = best_time(lambda: [model.engine.score([each]) for each in sentences])
+    return word_count(sentences) / seconds
+
+
+def measure():
+    peer, sentences = load_reference("english-parent")
+    peer_speed = words_per_second(peer, sentences)
+    yield Figure("english-parent: parsing", peer_speed, "words/s")
+    for name, language in LANGUAGES.items():
+        seconds, megabytes = compile_cold(name)
+        yield Figure(f"{name}: compiling from cold", seconds, "s", at_most=10)
+        yield Figure(f"{name}: memory to compile", megabytes, "MB", at_most=1000)
+        with tempfile.TemporaryDirectory() as folder:
+            larger = Path(folder) / "larger.pg"
+            larger.write_text(with_more_words(name), "utf-8")
+            ratio = compile_cold(larger)[0] / seconds
+        yield Figure(
+            f"{name}: compiling with {ADDED_WORDS:,} more words", ratio, "times", at_most=2
+        )
+        speed = words_per_second(pgdsl.load(name), case_sentences(language) * 10)
+        yield Figure(
+            f"{name}: parsing against english-parent", speed / peer_speed, "times", at_least=1
+        )

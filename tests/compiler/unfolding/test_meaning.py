@@ -1,0 +1,163 @@
+"""Weights, mixed grammars, bounds and refusals, on grammars small enough to work out by hand."""
+
+import math
+
+import pytest
+
+import pgdsl
+from tests.compiler.unfolding.test_agreement import probabilities
+
+SMALL = """
+%start S
+feature number = sg | pl
+feature case = nom | acc
+frame alone: S { HD anchor v; SUBJ NP [nom]; agree SUBJ, HD: number }
+frame both: alone { DOBJ NP [acc] }
+frame name: NP { HD anchor n; agree NP, HD: number, case }
+linearizer S { place SUBJ < HD < DOBJ }
+word run: alone { 'runs' [sg]; 'run' [pl] }
+word see: both { 'sees' [sg]; 'see' [pl] }
+word he: name [sg] { 'he' [nom]; 'him' [acc] }
+"""
+LITTLE_GERMAN = "use german\nlimit 1 verb, 0 modifiers\n"
+
+
+def chances(text, *sentences):
+    return probabilities(pgdsl.Model.from_text(text), sentences)
+
+
+def test_a_feature_left_disjunctive_counts_once():
+    he, it, him = chances(SMALL + "word it: name [sg]", "he runs", "it runs", "him runs")
+    assert (it, him) == (pytest.approx(he), 0)
+
+
+def test_the_grammar_is_conditioned_once_and_not_category_by_category():
+    """Half of the names can be objects, so a clause with an object fails half of the time."""
+    text = SMALL + "word they: name [pl, nom]\nweights { frame both [3] }"
+    alone, both = 1 / 4, 3 / 4 * 1 / 2
+    assert chances(text, "he runs", "they see him") == pytest.approx(
+        [alone / 2 / (alone + both), both / 2 / (alone + both)]
+    )
+
+
+def test_more_words_add_no_phrasal_rules_and_leave_the_frames_alone():
+    more = SMALL + "word hit: both { 'hits' [sg]; 'hit' [pl] }\nweights { word hit [3] }"
+    before, after = (pgdsl.Model.from_text(each) for each in (SMALL, more))
+    assert len(after.compiled.rules.weights) == len(before.compiled.rules.weights)
+    assert chances(more, "he runs", "he sees him", "he hits him") == pytest.approx(
+        [1 / 2, 1 / 8, 3 / 8]
+    )
+
+
+def test_rules_and_frames_use_each_other_and_are_conditioned_together():
+    text = (
+        SMALL.replace("%start S", "%start Text")
+        + """
+        Text -> S [0.5] | 'oh' [0.5]
+        frame says: alone { DOBJ Quote }
+        word say: says { 'says' [sg] }
+        Quote -> 'yes' [3] | 'no' NP [1]
+    """
+    )
+    quote = 3 / 4 + 1 / 4 * 2  # A rule states no case, so its NP is he or him.
+    total = 1 / 2 + 1 / 2 * (1 + 1 + quote) / 3
+    assert chances(text, "oh", "he runs", "he says no him") == pytest.approx(
+        [1 / 2 / total, 1 / 6 / total, 1 / 24 / total]
+    )
+
+
+def test_the_rules_of_a_category_with_frames_count_as_one_more_frame():
+    text = SMALL + "NP -> 'someone' [1] | 'that' 'one' [3]\nweights { frame name [2] }"
+    he, someone, either, that = chances(
+        text, "he runs", "someone runs", "someone run", "that one runs"
+    )
+    assert [someone / he, either / he, that / he] == pytest.approx([1 / 8, 1 / 8, 3 / 8])
+
+
+def test_a_form_with_a_space_is_read_as_its_words():
+    model = pgdsl.Model.from_text(SMALL + "word 'New York': name [sg]")
+    assert probabilities(model, ["New York runs"]) == probabilities(model, ["he runs"])
+    assert model.best_mobile("New York runs").text == "run(SUBJ: 'New York')"
+
+
+@pytest.mark.parametrize("order_model", ["precedence", "constraints", "arrival"])
+def test_a_module_from_fit_order_changes_surprisal(tmp_path, order_model):
+    fit = pgdsl.fit_order("kempen_harbusch_table1", model=order_model)
+    (tmp_path / "fit.pg").write_text(fit.module())
+    (tmp_path / "mine.pg").write_text(LITTLE_GERMAN + 'use "fit.pg"\n')
+    model = pgdsl.load(tmp_path / "mine.pg")
+    sentences, expected = zip(*model.orders("example-4").all(), strict=True)
+    found = probabilities(model, sentences)
+    assert [each / sum(found) for each in found] == pytest.approx(expected)
+    assert not math.isclose(expected[0], 0.2727, abs_tol=1e-3)
+
+
+def test_a_sentence_beyond_the_bounds_is_told_of_them():
+    text = SMALL + "frame adverb: ADVP { HD anchor a }\nword so: adverb\nextend alone { MOD* ADVP }"
+    text = text.replace("HD < DOBJ", "HD < DOBJ < MOD*")
+    model = pgdsl.Model.from_text(text)
+    assert "2 modifiers" in model.compile()["bounds"]
+    assert "may lie beyond" in model.surprisal("he runs so so so").notes[0]
+    assert "beyond" not in model.surprisal("he so runs so").notes[0]
+    assert chances(text + "\nlimit 3 verbs, 3 modifiers", "he runs so so so")[0] > 0
+
+
+def test_the_report_names_the_weights_that_are_equal_shares():
+    report = pgdsl.Model.from_text(SMALL + "word it: name\nweights { frame both [3] }").compile()
+    assert {topic: text for topic, text in report.items() if "equal" in topic} == {
+        "equal shares: word weights": "words of name"
+    }
+
+
+def test_each_missing_word_is_named_with_a_line_to_copy():
+    notes = pgdsl.Model.from_text(SMALL + "word Ann: name [sg]").surprisal("Sue sees Bo").notes
+    assert '"Sue" needs a line like   word Ann: name [sg]' in notes[1]
+    assert '"Bo" needs a line like   word Ann: name [sg]' in notes[1]
+
+
+FEATURES = "".join(f"feature f{n} = a{n} | b{n} | c{n} | d{n}\n" for n in range(8))
+FORMS = "; ".join(f"'w{n}{v}' [{v}{n}]" for n in range(8) for v in "abcd")
+NAMES = ", ".join(f"f{n}" for n in range(8))
+REFUSED = {
+    "features": (
+        f"""{FEATURES}
+        frame wide: S {{ HD anchor v; A N; B N; C N; D N; E N; agree HD, A, B, C, D, E: {NAMES} }}
+        frame noun: N {{ HD anchor n; agree N, HD: {NAMES} }}
+        linearizer S {{ place HD < A < B < C < D < E }}
+        word go: wide
+        word w: noun {{ {FORMS} }}""",
+        "the branches of wide can be filled in over 50,000 ways.*the features f0, f1",
+    ),
+    "orders": (
+        """frame wide: S { HD anchor v; M* N }
+        frame noun: N { HD anchor n }
+        linearizer S { place HD < M* }
+        word go: wide
+        word w: noun
+        limit 3 verbs, 12 modifiers""",
+        "the branches of wide can arrive in over 5,040 orders.*12 modifiers",
+    ),
+    "no finite total": (
+        """feature number = sg | pl | dual
+        frame chain: S { HD anchor v; NEXT? S }
+        linearizer S { place HD < NEXT }
+        word go: chain { 'a' [sg]; 'b' [pl]; 'c' [dual] }""",
+        r"the weights of S have no finite total.*branch NEXT \[0.1\]",
+    ),
+    "no sentence": (
+        "frame clause: S { HD anchor v; A N }\nframe noun: N { HD anchor n }\nword go: clause\n"
+        "linearizer S { place HD < A }",
+        "S has no sentence.*no words: noun",
+    ),
+    "a faulty automaton": (
+        "frame clause: S { HD anchor v; A S }\nword go: clause\nlinearizer S { place HD }",
+        r"\bA\b",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_compiling_refuses_and_names_the_cause(case):
+    text, message = REFUSED[case]
+    with pytest.raises(pgdsl.GrammarError, match=message):
+        pgdsl.Model.from_text("%start S\n" + text).compile()
