@@ -10,8 +10,9 @@ from pgdsl.runtime.earley.dotted_chart import DottedReader
 from pgdsl.runtime.earley.dotted_kernel import Search
 from pgdsl.runtime.earley.scores import Beam, Ranking
 
-#: A beam this wide finishes most sentences of a treebank grammar, well before exact parsing does.
-_WIDTH_THAT_FINISHES = 32
+_WIDER_WIDTHS = (32, 128, 512, 2048)
+#: A beam is well ahead of exact parsing while each place has this many rules to choose from.
+_RULES_PER_PLACE = 64
 
 
 class Beams:
@@ -31,7 +32,9 @@ class Beams:
 
     def wider_finishes(self, sentence: Sequence[int], beam: Beam) -> bool:
         """Return whether a wider beam finishes *sentence*: a quick proof that it has a parse."""
-        if beam.ranking is Ranking.LOOKAHEAD and beam.width >= _WIDTH_THAT_FINISHES:
-            return False
-        _, weights = self.reader(Beam(_WIDTH_THAT_FINISHES)).read_one(sentence)
-        return bool(np.isfinite(weights[-1]))
+        narrowest = beam.width + 1 if beam.ranking is Ranking.LOOKAHEAD else 1
+        return any(
+            np.isfinite(self.reader(Beam(width)).read_one(sentence)[1][-1])
+            for width in _WIDER_WIDTHS
+            if narrowest <= width <= len(self.tables.openings) / _RULES_PER_PLACE
+        )

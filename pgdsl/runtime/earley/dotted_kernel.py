@@ -23,7 +23,7 @@ from pgdsl.runtime.earley.arithmetic import (
     times,
     zero_like,
 )
-from pgdsl.runtime.earley.dotted_ranking import admit, may_reach, threshold
+from pgdsl.runtime.earley.dotted_ranking import admit, threshold
 from pgdsl.runtime.earley.kernel import END
 from pgdsl.runtime.earley.vectors import (
     NO_BIT,
@@ -289,16 +289,12 @@ def _keep_completed(
     for place in range(chart.counts[CANDIDATES]):
         state = scratch.candidates[place]
         awaited = tables.awaited[state.dotted]
-        if awaited >= 0:
-            score = _score(ring, scratch, search, state.forward, awaited)
-            count = admit(
-                ring,
-                kept,
-                count,
-                search.width,
-                score,
-                (state.dotted, state.origin, state.forward, state.inner),
-            )
+        if awaited < 0:
+            continue
+        score = _score(ring, scratch, search, state.forward, awaited)
+        if score.real > threshold(ring, kept, count, search.width):
+            offer = (state.dotted, state.origin, state.forward, state.inner)
+            count = admit(ring, kept, count, search.width, score, offer)
     return count
 
 
@@ -340,26 +336,27 @@ def _predict(
     No prediction scores more than its head does, or than its weight times *best_fit*.
     """
     kept, count, predicted = chart.states[first:], 0, scratch.predicted
-    head_count = _order_heads(ring, scratch, search)
-    for place in range(head_count):
+    least = threshold(ring, kept, count, search.width)
+    for place in range(_order_heads(ring, scratch, search)):
         head = scratch.heads[place]
         demand = predicted.values[head]
-        least = threshold(kept, count, search.width)
-        if not may_reach(ring, _score(ring, scratch, search, demand, head), least):
+        if _score(ring, scratch, search, demand, head).real <= least:
             continue
         at_best = times(ring, demand, best_fit)
         for group in range(tables.head_group_starts[head], tables.head_group_starts[head + 1]):
-            if not may_reach(ring, times(ring, at_best, tables.group_weights[group]), least):
+            if times(ring, at_best, tables.group_weights[group]).real <= least:
                 break
             fit = _score(ring, scratch, search, demand, tables.group_awaited[group])
+            if times(ring, fit, tables.group_weights[group]).real <= least:
+                continue
             for opening in range(tables.group_starts[group], tables.group_starts[group + 1]):
                 weight = tables.opening_weights[opening]
                 score = times(ring, fit, weight)
-                if not (is_nonzero(ring, score) and may_reach(ring, score, least)):
+                if score.real <= least:
                     break
-                state = (tables.openings[opening], column, times(ring, demand, weight), weight)
-                count = admit(ring, kept, count, search.width, score, state)
-                least = threshold(kept, count, search.width)
+                offer = (tables.openings[opening], column, times(ring, demand, weight), weight)
+                count = admit(ring, kept, count, search.width, score, offer)
+                least = threshold(ring, kept, count, search.width)
     return count
 
 

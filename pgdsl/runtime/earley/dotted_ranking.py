@@ -7,7 +7,7 @@ the one with the earlier dotted rule wins, and then the one with the earlier ori
 import math
 from typing import Any
 
-from pgdsl.runtime.earley.arithmetic import Ring, is_nonzero
+from pgdsl.runtime.earley.arithmetic import LOG_ZERO, Ring
 from pgdsl.support.kernels import kernel_part
 
 _STEPS = 2.0**36
@@ -16,27 +16,21 @@ _SLACK = 1e-9
 
 
 @kernel_part
-def threshold(kept: Any, count: int, width: int) -> Any:
-    """Return the rank that a state must reach to get in."""
-    return kept[0].rank if count == width else -math.inf
-
-
-@kernel_part
-def may_reach(ring: Ring, score: Any, rank: float) -> Any:
-    """Return False only if *score* is certain to rank below *rank*."""
-    return (score.real + _SLACK if ring.logarithmic else score.real * (1 + _SLACK)) >= rank
+def threshold(ring: Ring, kept: Any, count: int, width: int) -> Any:
+    """Return a number that the real part of a score must exceed to have a chance of getting in."""
+    if count < width:
+        return LOG_ZERO / 2 if ring.logarithmic else 0.0
+    return kept[0].rank - _SLACK if ring.logarithmic else kept[0].rank * (1 - _SLACK)
 
 
 @kernel_part
 def admit(ring: Ring, kept: Any, count: int, width: int, score: Any, state: Any) -> int:
     """Offer a state to the *count* that are *kept*, and return how many there are now.
 
-    *state* holds its dotted rule, origin, forward weight and inner weight.
+    *state* holds its dotted rule, origin, forward weight and inner weight. *score* is not zero.
     """
     dotted, origin, forward, inner = state
     rank = _rounded(ring, score.real)
-    if not is_nonzero(ring, score):
-        return count
     if count < width:
         place, count = count, count + 1
         while place > 0 and not _beats(rank, dotted, origin, kept[(place - 1) >> 1]):
@@ -62,9 +56,9 @@ def admit(ring: Ring, kept: Any, count: int, width: int, score: Any, state: Any)
 
 @kernel_part
 def _beats(rank: float, dotted: int, origin: int, rival: Any) -> Any:
-    if rank != rival.rank:
-        return rank > rival.rank
-    return (dotted < rival.dotted) | ((dotted == rival.dotted) & (origin < rival.origin))
+    # Ties are common and hard to foresee, so this has no branch.
+    is_earlier = (dotted < rival.dotted) | ((dotted == rival.dotted) & (origin < rival.origin))
+    return (rank > rival.rank) | ((rank == rival.rank) & is_earlier)
 
 
 @kernel_part

@@ -32,7 +32,7 @@ class Reader:
         self.tables, self.chart_options = tables, chart_options
         self.ring = Expectation() if np.iscomplexobj(tables.entry_weights) else Probability()
         self._charts = threading.local()
-        self.has_tiny_weights = False
+        self._has_tiny_weights = False
         map_weights(tables, self._note_tiny_weights)
 
     def __reduce__(self) -> tuple[Callable[[Tables], "Reader"], tuple[Tables]]:
@@ -47,7 +47,7 @@ class Reader:
         results = [weights] * len(sentences)
         for place, index in enumerate(order):
             results[index] = weights[starts[place] : starts[place + 1]]
-        for place in np.flatnonzero(reading.strained | self.has_tiny_weights):
+        for place in np.flatnonzero(reading.strained | self._has_tiny_weights):
             if not _is_safe(results[order[place]]):
                 results[order[place]] = self.read_one(sentences[order[place]])[1]
         return results
@@ -57,10 +57,15 @@ class Reader:
         chart = self.chart()
         reading = chart.read([sentence])
         weights = widen(reading.weights)
-        if (reading.strained[0] or self.has_tiny_weights) and not _is_safe(weights):
+        if self.needs_wider_range(reading):
             chart = self.new_chart(Wide(), self.wide_tables)
             weights = _with_true_zeros(chart.read([sentence]))
         return chart, weights
+
+    def needs_wider_range(self, reading: Reading) -> bool:
+        """Return whether underflow could show in the plain *reading* of one sentence."""
+        is_strained = reading.strained[0] or self._has_tiny_weights
+        return bool(is_strained) and not _is_safe(widen(reading.weights))
 
     def chart(self) -> Chart:
         """Return this thread's chart."""
@@ -85,7 +90,7 @@ class Reader:
         return map_weights(self.tables, to_wide_ring)
 
     def _note_tiny_weights(self, weights: Values) -> Values:
-        self.has_tiny_weights |= bool(weights.real[weights.real < SMALLEST_SAFE].any())
+        self._has_tiny_weights |= bool(weights.real[weights.real < SMALLEST_SAFE].any())
         return weights
 
 

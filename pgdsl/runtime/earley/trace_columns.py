@@ -20,6 +20,7 @@ from pgdsl.support.errors import InputError
 
 #: Enough to step back and forth at once. A column of a large grammar takes many megabytes.
 _COLUMNS_REMEMBERED = 4
+_NEAR_UNDERFLOW = 1e-250
 
 
 class Column(NamedTuple):
@@ -86,12 +87,17 @@ class Recorder:
     def _read(self, position: int) -> Values:
         self._chart.keep_columns(position)
         reading = self._chart.read([self._terminals[: position + 1]])
-        # A trace shows every state, so none may underflow, however little it matters to the sum.
-        may_underflow = reading.strained[0] or self._reader.has_tiny_weights
-        if may_underflow and not self._chart.ring.logarithmic:
+        if not self._chart.ring.logarithmic and (
+            self._reader.needs_wider_range(reading) or self._has_faint_state(position)
+        ):
             self._chart = self._reader.new_chart(Wide(), self._reader.wide_tables)
             return self._read(position)
         return np.asarray(reading.weights[-1])
+
+    def _has_faint_state(self, position: int) -> bool:
+        """A trace shows such a state, however little it matters to the sum."""
+        first, stop = self._chart.columns.state_starts[position : position + 2]
+        return bool((self._chart.columns.states["forward"][first:stop] < _NEAR_UNDERFLOW).any())
 
     def _by_category(self, weights: Values) -> Floats:
         spread = np.full((*weights.shape[:-1], self._category_count + 1), -np.inf)

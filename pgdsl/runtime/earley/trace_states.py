@@ -123,8 +123,11 @@ class Operations:
         competes[competes] = dotted.fills[states.dotted[competes]] > 0
         is_prediction = competes & (states.origins == position)
         competes[is_prediction] = dotted.words_ahead[states.dotted[is_prediction] + 1] > 0
-        kept = _keys(column.kept["dotted"], column.kept["origin"])
-        return competes & ~np.isin(states.keys(), kept)
+        is_candidate, is_kept = (
+            np.isin(states.keys(), _keys(records["dotted"], records["origin"]))
+            for records in (column.candidates, column.kept)
+        )
+        return competes & (is_prediction | is_candidate) & ~is_kept
 
 
 def _summed(*parts: States) -> States:
