@@ -324,6 +324,8 @@ def _complete_items(
         causes = "; ".join(f"{', '.join(names)} ({cause})" for cause, names in dropped.items())
         notes.append(f"{prefix}dropped {(~kept).sum()} of {len(items)} items: {causes}.")
     if failing := cells["failure"].is_not_null().to_numpy()[index[kept]].sum():
-        notes.append(f"{prefix}{failing} stimuli fail after the measured words, and are kept.")
+        notes.append(
+            f"{prefix}stimuli that fail after the measured words, and are kept: {failing}."
+        )
     names = [item for item, is_kept in zip(items, kept, strict=True) if is_kept]
     return Block(labels, names, values[kept], in_measure[kept], in_stimuli[kept])

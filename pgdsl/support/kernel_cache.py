@@ -1,4 +1,4 @@
-"""Machine code kept between runs. A damaged or unwritable cache is only a miss.
+"""Machine code kept between runs.
 
 numba's own cache raises on a damaged file or a full disk, runs code whose bytes have changed, and
 shares one index among runs that do not lock it. Here each entry is one file with a checksum.
@@ -9,7 +9,6 @@ import pickle
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,11 +20,9 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-from pgdsl.support.errors import InputError
-from pgdsl.support.files import replacing
+from pgdsl.support.cache_entries import entry_name, read_entry, write_entry
 from pgdsl.support.locations import cache_folder
 
-_CHECKSUM_BYTES = 32
 _IMPORT = re.compile(r"^from (pgdsl\.[\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 
 
@@ -39,30 +36,20 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self.folder = cache_folder() / "kernels" / _digest(function.__module__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            stored = self._entry(signature, context).read_bytes()
-        except OSError:
-            return None
-        checksum, body = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        if hashlib.sha256(body).digest() != checksum:
+        if (body := read_entry(self._entry(signature, context))) is None:
             return None
         # Finished code needs numba's runtime alone. Loading its compiler would double start-up.
         rtsys.initialize(context)
         return CompileResult._rebuild(context, *pickle.loads(body))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # Addresses mean nothing to another process.
-            return
-        body = dumps(compiled._reduce())
-        with suppress(OSError, InputError):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with replacing(self._entry(signature, compiled.target_context)) as draft:
-                draft.write_bytes(hashlib.sha256(body).digest() + body)
+        if not compiled.library.has_dynamic_globals:  # Addresses mean nothing to another process.
+            write_entry(self._entry(signature, compiled.target_context), dumps(compiled._reduce()))
 
     def _entry(self, signature: Any, context: Any) -> Path:
         types = list(map(_spell_type, signature))
-        key = repr((types, context.codegen().magic_tuple(), numba.__version__, sys.version))
-        return self.folder / f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
+        key = entry_name(types, context.codegen().magic_tuple(), numba.__version__, sys.version)
+        return self.folder / f"{self.name}-{key}"
 
 
 def _spell_type(kind: Any) -> object:

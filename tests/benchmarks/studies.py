@@ -1,21 +1,22 @@
-"""The figures of docs/results.md and docs/coordination.md, by the commands on those pages."""
+"""The figures of docs/results.md, by the commands on that page, and the kinds of coordination."""
 
 import csv
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
-from pgdsl.support.locations import GRAMMARS
+from pgdsl.support.tables import read_table
 from pgdsl.treebanks.alpino import read_graphs
 from pgdsl.treebanks.formats import find_treebank_files
 from pgdsl.treebanks.sources import unbroken
 from tests.benchmarks.figures import Figure
+from tests.benchmarks.processes import ENVIRONMENT
 
-ENGLISH_GRAMMARS = ["english-treebank-plain"]
-DUTCH_GRAMMARS = ["coordination", "dutch-treebank-plain"]
+GRAMMARS = ["english-treebank-plain"]
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 STORIES = DATA / "naturalstories"
@@ -26,7 +27,7 @@ CLAUSAL = {"SMAIN", "SSUB", "SV1", "CP", "WHQ", "WHSUB", "REL", "WHREL", "DU"}
 def pgdsl(*arguments):
     """Run the command, and return its rows."""
     command = [sys.executable, "-m", "pgdsl", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=ENVIRONMENT)
     if done.returncode:
         raise RuntimeError(done.stderr)
     return list(csv.DictReader(done.stdout.splitlines(), delimiter="\t"))
@@ -71,33 +72,33 @@ def garden_paths(grammar, words):
         yield Figure(f"{name}, r with readers ({float(human['human_effect']):.0f} ms)", r, "")
 
 
-def natural_stories(grammar, words):
-    pgdsl("run", grammar, STORIES / "all_stories.tok", "-o", words)
-    rows = pgdsl(
+def gains(name, words, *options):
+    for row in pgdsl(
         *("fit", "reading-times", words, STORIES / "processed_wordinfo.tsv"),
         *("--subwords", f"gpt3={STORIES / 'all_stories_gpt3.csv'}"),
-        *("--frequency-list", STORIES / "freqs-1.tsv", "--frequency-columns", 3, 4),
-    )
-    for row in rows:
-        name = f"Natural Stories, gain of {row['predictor']}"
-        error = f"± {float(row['standard_error']):.4f}, {row['words']} words"
-        yield Figure(f"{name} ({error})", float(row["gain"]), "nats")
-
-
-def coordination(grammar, words):
-    for name, run_option, analyse_options in (
-        ("bare", "--no-final-stop", ()),
-        ("stop and end", "--eos", ("--eos",)),
+        *("--frequency-list", STORIES / "freqs-1.tsv", "--frequency-columns", 3, 4, *options),
     ):
-        pgdsl(
-            *("run", grammar, GRAMMARS / "data/coordination.tsv", "-o", words, "--add-stop"),
-            *("--region-columns", "frame1,frame2,frame3", "--beam", "32,16,8,4,exact", run_option),
-        )
-        for row in pgdsl(
-            *("analyse", words, "-f", "ambiguity", "-f", "coordination=S,NP"),
-            *("--region", "frame3", "--mean", "--show", "contrasts", *analyse_options),
-        ):
-            yield contrast(f"{name}, beam {row['beam']}, {row['coordination']}", row)
+        error = f"± {float(row['standard_error']):.4f}, {row['words']} words"
+        yield Figure(f"{name}: gain of {row['predictor']} ({error})", float(row["gain"]), "nats")
+
+
+def bits_a_word(name, words):
+    table = read_table(words)
+    yield Figure(f"{name}: surprisal", table.numbers("surprisal").mean(), "bits/word")
+    yield Figure(f"{name}: unknown", table.texts("status").count("unknown_class"), "words")
+
+
+def natural_stories(grammar, words):
+    stories, name = STORIES / "all_stories.tok", "Natural Stories"
+    pgdsl("run", grammar, stories, "-m", "syntactic_surprisal", "-o", words)
+    yield from bits_a_word(name, words)
+    yield from gains(name, words, "--predictor", "surprisal", "--predictor", "syntactic_surprisal")
+
+    unspelt = words.with_name("class-only.pg")
+    unspelt.write_text(f"use {grammar}\n%unknown spelling 0\n")
+    pgdsl("run", unspelt, stories, "-o", words)
+    yield from bits_a_word(f"{name}, class only", words)
+    yield from gains(f"{name}, class only", words)
 
 
 def kind_of_coordination(node):
@@ -129,15 +130,12 @@ def coordination_shares():
 
 
 def measure():
+    if not DATA.is_dir():
+        return
     with tempfile.TemporaryDirectory() as folder:
         words = Path(folder, "words.tsv")
-        studies = [(grammar, coordination(grammar, words)) for grammar in DUTCH_GRAMMARS]
-        for grammar in ENGLISH_GRAMMARS if DATA.is_dir() else ():
-            studies += [
-                (grammar, syntaxgym(grammar)),
-                (grammar, garden_paths(grammar, words)),
-                (grammar, natural_stories(grammar, words)),
-            ]
-        for grammar, figures in studies:
-            yield from (figure._replace(name=f"{grammar}: {figure.name}") for figure in figures)
+        for grammar in GRAMMARS:
+            studies = natural_stories(grammar, words), garden_paths(grammar, words)
+            for figure in chain(*studies, syntaxgym(grammar)):
+                yield figure._replace(name=f"{grammar}: {figure.name}")
     yield from coordination_shares()

@@ -79,15 +79,20 @@ def test_a_closed_pipe_is_quiet():
         assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
-def test_two_runs_share_and_mend_a_cache_whatever_their_hash_seeds(cli, monkeypatch, tmp_path):
+def test_two_runs_mend_one_cache_and_break_a_tie_alike(cli, monkeypatch, tmp_path):
+    """They differ in their hash seeds, their workers and the order of their sentences."""
     Path("cache").mkdir()
     Path("cache/kernels").symlink_to(cache_folder() / "kernels")
     monkeypatch.setenv("PGDSL_CACHE", str(tmp_path / "cache"))
-    expected = cli("run", "g.pg", stdin=SENTENCE).out
+    Path("g.pg").write_text("S -> X B | X C\nX -> 'x'\nB -> 'b'\nC -> 'c'")
+    options, texts = ("--beam", "1", "--by", "sentence"), ["x b\nx c\n" * 200, "x c\nx b\n" * 200]
+    assert cli("run", "g.pg", *options, stdin=texts[0]).status == 0
     (entry,) = Path("cache/grammars").iterdir()
     entry.write_bytes(damaged := entry.read_bytes()[:500])
-    runs = [start(env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"]
-    assert [run.communicate(SENTENCE)[0] for run in runs] == [expected] * 2
+    runs = [start(*options, "-j", n, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12"]
+    for run, text in zip(runs, texts, strict=True):
+        rows = [line.split("\t") for line in run.communicate(text)[0].splitlines()[1:]]
+        assert {(row[1], row[3]) for row in rows} == {("x b", "1.0"), ("x c", "Inf")}
     assert [*Path("cache/grammars").iterdir()] == [entry] and entry.read_bytes() != damaged
 
 

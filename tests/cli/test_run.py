@@ -48,6 +48,12 @@ def test_the_edges_of_a_sentence(run):
     assert run(grammar, " \n\n")[:2] == (0, header)
 
 
+def test_counts_and_missing_weights_are_normalised_in_any_order_of_rules(run):
+    rules = ["S -> N V", "N -> 'uil' [3]", "N -> 'mus' [1]", "V -> 'roept' | 'slaapt' | 'eet'"]
+    first, second = (run("\n".join(["%start S", *r]), "uil eet") for r in (rules, rules[::-1]))
+    assert numbers(first) == [math.log2(4 / 3), math.log2(3)] and first.out == second.out
+
+
 def test_the_unit_is_stated(run):
     grammar = "S -> 'a' [0.125] | 'b' [0.875]"
     bits, nats = run(grammar, "a"), run(grammar, "a", "--unit", "nats")
