@@ -6,7 +6,18 @@ from random import Random
 import pgdsl
 from tests.benchmarks.figures import Figure, best_time
 
-NOUNS = ["teacher", "child", "woman", "doctor", "student", "artist", "letter", "apple", "box", "city"]  # fmt: skip
+NOUNS = [
+    "teacher",
+    "child",
+    "woman",
+    "doctor",
+    "student",
+    "artist",
+    "letter",
+    "apple",
+    "box",
+    "city",
+]
 VERBS = ["offer", "hand", "send", "show", "promise", "sell"]
 LEXICON = """
 use english
@@ -64,7 +75,7 @@ def _fresh_mobiles():
 
 
 def _samples(count=2000):
-    from pyrealb import NP, VP, D, N, S, V, loadEn
+    from pyrealb import loadEn
 
     loadEn()
     model = pgdsl.Model.from_text(LEXICON + "word hand+over: ditransitive")
@@ -73,7 +84,7 @@ def _samples(count=2000):
     )
     assert orders.count().orders == 2
     # pyrealb has no orders to choose among, so it only realises one that is built already.
-    built = S(NP(D("the"), N("teacher")), VP(V("hand"), NP(D("the"), N("child")), NP(D("a"), N("letter"))))  # fmt: skip
+    built = _peer_clause("hand", "present", [(noun, ("the", "sg")) for noun in NOUNS[:3]])
     peer = best_time(lambda: [built.realize() for _ in range(count)])
     random = Random(0)
     singly = best_time(lambda: [orders.sample(seed=random) for _ in range(count)])
@@ -85,13 +96,14 @@ def _samples(count=2000):
 def _twelve_constituents():
     random = Random(0)
     pairs = [(a, b) for a in TWELVE for b in TWELVE if a < b]
+    arrivals = (f"{a} before {b} [{random.uniform(0.1, 0.9):.2f}]" for a, b in pairs)
     grammar = f"""
         frame verb: S {{ HD anchor v; {"; ".join(f"{each} NP" for each in TWELVE)} }}
         frame noun: NP {{ HD anchor n }}
         word go: verb
         word {", ".join(TWELVE).lower()}: noun
         linearizer S {{ place ({" or ".join(TWELVE)}) < HD }}
-        arrival {{ {"; ".join(f"{a} before {b} [{random.uniform(0.1, 0.9):.2f}]" for a, b in pairs)} }}
+        arrival {{ {"; ".join(arrivals)} }}
     """
     mobile = f"go({', '.join(f'{each}: {each.lower()}' for each in TWELVE)})"
 

@@ -278,7 +278,7 @@ class Linearizers:
             state = arc.target
 
     def run(self, tree, choices, ranks, placed, shared=()):
-        """Return the branches of *tree* and of what shares its slots, in order, with their frames."""
+        """Return in order the branches of *tree* and of its sharers, with their frames."""
         if tree.category not in self.lines:
             placed[tree.branches[0].key] = ()
             return [(tree.key, tree.branches[0])]

@@ -77,7 +77,7 @@ class CompiledProduction:
         self.arrange = lru_cache(_PLANS_KEPT)(self._arrange)
 
     def word_item(self, socket: Socket, cell: Cell) -> Item:
-        """Return how order sees a branch that is a word. *cell* is the form of the frame's anchor."""
+        """Return how order sees a branch that is a word. *cell* is the anchor's form."""
         if socket.role is Role.ANCHOR:
             part_of_speech, features, _ = socket.options[0]
             features = self.space.keep(features & cell.features, self._anchor_fields)
@@ -151,21 +151,20 @@ class CompiledProduction:
         decisive = {category: marks & outline.borne for category, outline in self.outlines.items()}
         anchor_fields = 0
         guarded = [
-            (lineage.category, line)
+            (lineage.category, line.conditions)
             for lineage in self.lineages.values()
             for line in lineage.lines
             if not isinstance(line, Inflection)
+        ] + [
+            (linearizer.category, line.conditions)
+            for linearizer in self.source.linearizers
+            for line in linearizer.lines
+            if isinstance(line, Arc | Send)
         ]
-        ordering = [
-            (each.category, line) for each in self.source.linearizers for line in each.lines
-        ]
-        for category, line in [
-            *guarded,
-            *(pair for pair in ordering if isinstance(pair[1], Arc | Send)),
-        ]:
+        for category, conditions in guarded:
             if category in decisive:
                 decisive[category] |= space.narrowed(
-                    compile_guard(line.conditions, space, findings).features
+                    compile_guard(conditions, space, findings).features
                 )
         for outline, pattern in self._shape_tests():
             fields = space.narrowed(space.resolve(pattern.features, findings))

@@ -214,7 +214,7 @@ class FrameCompiler:
         return prod(self._weights.find(Weighed.VALUE, v, self._lineage.names) for v in values)
 
     def _branchings(self, root: int) -> list[tuple[dict[str, Socket], float]]:
-        """Return each set of branches that the frame can have under *root*, with its probability."""
+        """Return each set of branches that is possible under *root*, with its probability."""
         branchings: list[tuple[dict[str, Socket], float]] = [({}, 1.0)]
         lines = [(line, guard) for line, guard in self._guarded if isinstance(line, Branch)]
         for number, (branch, _) in enumerate(lines):

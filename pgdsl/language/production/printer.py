@@ -29,7 +29,10 @@ def print_production(production: Production) -> str:
         "".join(map(_print_feature, production.features)),
         f"root {print_features(production.root)}\n" if production.root else "",
         *map(_print_frame, production.frames),
-        *(_block(f"extend {e.frame}", map(print_frame_line, e.lines)) for e in production.extensions),
+        *(
+            _block(f"extend {e.frame}", map(print_frame_line, e.lines))
+            for e in production.extensions
+        ),
         *map(_print_spelling, production.spellings),
         *map(_print_paradigm, production.paradigms),
         "".join(map(print_entry, production.entries)),

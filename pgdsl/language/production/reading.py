@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-import attrs
-
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Label, Source, Span, label
 from pgdsl.grammar.features import Feature, located, place_of
 from pgdsl.grammar.frames import Extension, Frame
@@ -116,7 +114,7 @@ class _Reader:
             self._keep(value, f"{keyword} {name}", place_of(name))
 
     def _keep(self, value: Any, title: str, place: Span | None) -> None:
-        self._check_unique((type(value), title), title, place)
+        self._check_unique(title, title, place)
         self._values[type(value)][title] = value
 
     def _check_unique(self, key: Hashable, title: str, place: Span | None) -> None:
@@ -140,7 +138,7 @@ class _Reader:
             kinds = (each.first, each.second) if isinstance(each, PairStatement) else (each.kind,)
             title = f"the arrival of {' and '.join(map(str, kinds))}"
             self._check_unique(frozenset(kinds), title, each.span)
-        return attrs.evolve(first, statements=tuple(statements))
+        return type(first)(tuple(statements))
 
     def production(self) -> Production:
         def every(kind: type) -> tuple[Any, ...]:

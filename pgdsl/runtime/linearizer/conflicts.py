@@ -125,7 +125,7 @@ class Conflict:
         return len(parties), InputError(title, "state fewer features.")
 
     def _clash(self, one: _Party, other: _Party, fields: int) -> UnificationError:
-        """Blame a feature of the options that come nearest, the one that parts the fewest others."""
+        """Blame a feature of the nearest options: one that parts all, or else the fewest."""
         space = self._space
         masks = {name: space.fields[name] for name in space.names_of(fields)}
         clashes = {

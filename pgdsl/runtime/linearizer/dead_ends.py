@@ -78,8 +78,8 @@ def explain_failure(
             f"the last arc that could take it is {arc_of(suited[-1])}",
         )
     if marks := plan.item(failure.position).marks:
-        owner = max(plan.owners[number][0], 0)
-        hint = f"in {name_node(mobile, nodes[owner])} the first arc is {arc_of((owner, 0))}"
+        top = max(plan.owners[number][0], 0)
+        hint = f"in {name_node(mobile, nodes[top])} the first arc is {arc_of((top, 0))}"
         return LinearizationError(
             f"{title}: no arc in reach takes {' '.join(space.values_of(marks))}", hint
         )

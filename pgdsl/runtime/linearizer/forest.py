@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import attrs
 
-from pgdsl.compiler.production.automata import Choices
+from pgdsl.compiler.production.automata import Choices, Destination
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.lexicon import word_sockets
 from pgdsl.compiler.production.orderings import Ordering, Shuffle, order_by_ranking
@@ -141,6 +141,7 @@ class ForestBuilder:
         self._most_verbs = most_verbs
         self._spellings: dict[Spelling, int] = {}
         self._sources: dict[Reading, list[_Source]] = {}
+        self._ways: dict[Reading, list[list[Destination | None]]] = {}
         self._lower: dict[Phrase, dict[Phrase, dict[int, None]]] = {}
         self._members: dict[Phrase, list[_Member]] = {}
         self._plan_counts: dict[Phrase, int] = {}
@@ -155,11 +156,14 @@ class ForestBuilder:
         """Return the forest whose last fork is the whole sentence, or None if no order succeeds."""
         needs = self._find_needs(roots)
         made: list[Fork] = []
-        for phrase in sorted(needs, key=lambda phrase: -phrase.node):
+        phrases = sorted(needs, key=lambda phrase: -phrase.node)
+        for phrase in phrases if self._most_verbs is None else ():
+            if phrase not in self._plan_counts:
+                self._plan_counts[phrase] = sum(map(self._count_plans, phrase.readings))
+            _check_plans(self._plan_counts[phrase] if needs[phrase] else 0)
+        for phrase in phrases:
             if phrase not in self._members:
                 self._members[phrase] = [m for r in phrase.readings for m in self._list_members(r)]
-                self._count_plans(phrase)
-            _check_plans(self._plan_counts.get(phrase, 0) if needs[phrase] else 0)
             for outside in needs[phrase]:
                 if (phrase, outside) not in self._forks:
                     self._forks[phrase, outside] = self._order(phrase, outside)
@@ -190,11 +194,17 @@ class ForestBuilder:
             sources = self._sources[reading] = self._own_sources(reading)
             items = [source.item for source in sources]
             automaton = self._compiled.automata[reading.variant.category]
-            for constituent, item, phrase in sources:
-                ways = automaton.destinations(reading.variant.features, items, item)
+            self._ways[reading] = [
+                [
+                    where
+                    for where, _ in automaton.destinations(reading.variant.features, items, item)
+                ]
+                for item in items
+            ]
+            for (constituent, _, phrase), ways in zip(sources, self._ways[reading], strict=True):
                 self.unsent += [] if ways else [constituent]
                 if isinstance(phrase, Phrase):
-                    alone = (w.left if w else 0 for w, _ in ways if not (w and w.clusters))
+                    alone = (w.left if w else 0 for w in ways if not (w and w.clusters))
                     lower.setdefault(phrase, {}).update(dict.fromkeys(alone))
         return lower
 
@@ -224,7 +234,7 @@ class ForestBuilder:
         items = tuple(source.item for source in own)
         automaton = self._compiled.automata[reading.variant.category]
         features = reading.variant.features
-        _check_plans(prod(len(automaton.destinations(features, items, item)) for item in items))
+        _check_plans(prod(map(len, self._ways[reading])))
         for choices, chance in automaton.choices(features, items):
             ways: list[list[tuple[_Source, tuple[_Source, ...]]]] = []
             for source, where in zip(own, choices, strict=True):
@@ -238,16 +248,13 @@ class ForestBuilder:
                 sources = (*(own for own, _ in chosen), *(each for _, up in chosen for each in up))
                 yield _Member(decision, sources, reading.log_weight + log(chance))
 
-    def _count_plans(self, phrase: Phrase) -> None:
-        if self._most_verbs is None:
-            self._plan_counts[phrase] = sum(
-                prod(
-                    self._plan_counts[s.content]
-                    for s in each.sources
-                    if isinstance(s.content, Phrase)
-                )
-                for each in self._members[phrase]
-            )
+    def _count_plans(self, reading: Reading) -> int:
+        """Count the choices of *reading* and of all that may cluster with it, trying none."""
+        count = 1
+        for (_, _, lower), ways in zip(self._sources[reading], self._ways[reading], strict=True):
+            below = self._plan_counts[lower] if isinstance(lower, Phrase) else 1
+            count *= sum([below if where and where.clusters else 1 for where in ways])
+        return count
 
     def _clusters(self, top: Phrase) -> Iterator[_Cluster]:
         """Yield each way to choose a member for *top* and for all that cluster with it."""

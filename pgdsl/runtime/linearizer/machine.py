@@ -289,7 +289,7 @@ class Machine:
         self._texts[Constituent(node, function or anchor.function)] = text
 
     def _may_change(self, family: _Family) -> bool:
-        """Say whether the next branch could be joined to the held ones, or change their spelling."""
+        """Say whether the next branch could join the held ones, or change their spelling."""
         plan, held = family.plan, family.held
         if len(held) == 1 and plan.item(held[0]).word:
             return any(plan.item(held[0]).word == word for word, _, _ in plan.automaton.respellings)

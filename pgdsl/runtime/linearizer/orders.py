@@ -107,7 +107,8 @@ class Orders(Displayed):
         """Return every sentence with its probability, the likeliest first."""
         if self._size > MOST_LISTED:
             count = self.count()
-            title = f"this mobile has {'' if count.is_exact else 'up to '}{_spell_count(count.orders)} orders"
+            bound = "" if count.is_exact else "up to "
+            title = f"this mobile has {bound}{_spell_count(count.orders)} orders"
             hint = f"at most {MOST_LISTED:,} are listed. Ask for the top few, or for a sample."
             raise InputError(title, hint)
         return _realisations(self._listed)

@@ -59,7 +59,8 @@ CASES = {
     "feature needed": ("{ lemma [sg];", "{ need level; lemma [sg];"),
     "no form fits": "word ox: noun [pl] { 'ox' [sg] }",
     "no place for a particle": "word look+up: clause",
-    "particle in a part": "frame split: noun { DOBJ before + }\nparadigm two(lemma, past) { past }\n"
+    "particle in a part": "frame split: noun { DOBJ before + }\n"
+    "paradigm two(lemma, past) { past }\n"
     "linearizer NP { place DOBJ < HD }\nword an+rufen (anrief): split, two",
     "unknown paradigm": ("inflect forms", "inflect form"),
     "unknown parameter": ("lemma + 's'", "lemma + s"),
@@ -91,8 +92,10 @@ CASES = {
     "send line twice": (ARC, f"{ARC}\n  send last: CMP to B1"),
     "phrase joined": (ARC, f"{ARC}\n  join HD DOBJ"),
     "unknown names in arrival": "arrival { SUJB before DOBJ[plural] [0.6] }",
-    "unknown names in weights": "weights {\n  frame nuon [1]\n  word ol [1]\n  word owl in clause [1]\n"
-    "  branch SUBJ [0.5]\n  branch DOBJ/PP [1]\n  send lats [1]\n  send last/M1 [1]\n  value plural [1]\n}",
+    "unknown names in weights": "weights {\n  frame nuon [1]\n  word ol [1]\n"
+    "  word owl in clause [1]\n"
+    "  branch SUBJ [0.5]\n  branch DOBJ/PP [1]\n  send lats [1]\n"
+    "  send last/M1 [1]\n  value plural [1]\n}",
     "weight with a part": "weights { frame noun/NP [1] }",
     "branch weight above 1": "weights { branch DOBJ [3] }",
     "unknown word in a mobile": "mobile m = see(SUBJ: owls)",

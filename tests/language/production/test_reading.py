@@ -24,7 +24,9 @@ frame governor: clause [main] { CMP S [embedded]; SUBJ [not pl] when has CMP }
 frame noun: NP { HD anchor n; agree NP, HD: number; inflect forms }
 extend simple { inflect forms }
 spelling with-s { '(.)y$' -> '\1ies'; '$' -> 's' }
-paradigm forms(lemma, plural = with-s(lemma)) { lemma [sg]; plural + '' [pl]; assume [plain] for 'o' }
+paradigm forms(lemma, plural = with-s(lemma)) {
+  lemma [sg]; plural + '' [pl]; assume [plain] for 'o'
+}
 word up+fly, hoot: simple
 word say: governor { 'says' [sg] }
 word owl, ox (oxen): noun

@@ -1,5 +1,7 @@
 """Each group of the word-order cases, from a mobile that has exactly its words."""
 
+# ruff: noqa: E501 (each item reads best on one line)
+
 import csv
 from collections import defaultdict
 

@@ -41,7 +41,7 @@ def test_twelve_free_constituents_are_never_listed(twelve):
 
 
 def test_orders_that_are_spelt_alike_merge_when_listed(german):
-    listed = german.orders(f"Auto(DET: der, {'MOD: alt, ' * 10}MOD: neu, MOD: rot)").all()
+    listed = german.orders(f"Auto[nom](DET: der, {'MOD: alt, ' * 10}MOD: neu, MOD: rot)").all()
 
     assert len(listed) == 12 * 11
     assert sum(each.probability for each in listed) == pytest.approx(1)
@@ -64,6 +64,15 @@ def test_two_hundred_clauses_need_no_recursion(german):
     assert orders.all() == [(expected, 1)]
     assert orders.probability(expected) == pytest.approx(1)
     assert " ".join(german.speak(mobile).arrive_all()) == expected
+
+
+def test_a_cluster_with_too_many_choices_is_bounded_and_says_so(german):
+    orders = german.orders(
+        "versuchen(SUBJ: er, CMP: " + "versuchen(CMP: " * 9 + "lachen" + ")" * 10
+    )
+
+    assert orders.probability("er versucht" + " zu versuchen" * 9 + " zu lachen") > 0
+    assert "clusters of over 3 verbs are left out" in orders.notes[0]
 
 
 def test_a_long_chain_of_free_clauses_keeps_its_log_probability(models):
@@ -122,7 +131,8 @@ def test_decomposed_accents_are_the_same_words(german):
 
 def test_results_do_not_depend_on_the_hash_seed():
     mobile = "hebben(SUBJ: hij, CMP: proberen(CMP: opbellen(DOBJ: Marie)), MOD: vandaag)"
-    script = f"import pgdsl; o = pgdsl.load('dutch').orders({mobile!r}); print(o.all(), o.sample(9, seed=1))"
+    script = f"import pgdsl; o = pgdsl.load('dutch').orders({mobile!r})"
+    script += "; print(o.all(), o.sample(9, seed=1))"
 
     one, other = (
         subprocess.check_output(

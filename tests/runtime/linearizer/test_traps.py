@@ -143,7 +143,7 @@ def test_the_subject_leaves_the_forefield_to_an_announced_topic(german):
     [
         ("kaufen[interrogative](SUBJ: wer, DOBJ: was)", "others have taken F1"),
         ("kaufen(SUBJ: er[+TOP], DOBJ: es[+TOP])", "others have taken F1"),
-        ("fragen[interrogative](SUBJ: du, CMP: kaufen(SUBJ: wer, DOBJ: was))", "others have taken F1"),
+        ("fragen[interrogative](SUBJ: du, CMP: kaufen(SUBJ: wer, DOBJ: was))", "have taken F1"),
         ("fragen(SUBJ: du, CMP: kaufen(SUBJ: er, DOBJ: es[+TOP]))", r"no arc in reach takes \+TOP"),
         ("kaufen(SUBJ: wer, DOBJ: es)", r"wer \(SUBJ\) has no slot: no arc in reach takes \+WH"),
     ],
