@@ -1,8 +1,9 @@
-"""Where production and comprehension meet: mobiles of sentences, samples, and the compiled rules."""
+"""Where production and comprehension meet: mobiles of sentences, samples and the compiled rules."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 EXPORT_TITLE = "The compiled rules, written by pgdsl export."
 MOST_WORDS_SAMPLED = 1000
+MOST_WORDS_LISTED = 40
+MOST_SENTENCES_LISTED = 100_000
 
 
 class BothWays(Comprehension, Producing):
@@ -61,6 +64,23 @@ class BothWays(Comprehension, Producing):
         if sampler.rejected:
             message = "%s draws had over %s words, and were drawn again"
             logging.getLogger("pgdsl").warning(message, f"{sampler.rejected:,}", f"{most_words:,}")
+
+    def shortest(self, count: int, *, most_words: int = MOST_WORDS_LISTED) -> list[str]:
+        """Return the *count* shortest sentences of up to *most_words* tokens, or all there are."""
+        from pgdsl.runtime.earley.enumeration import shortest_sentences
+
+        if not (1 <= count <= MOST_SENTENCES_LISTED and 0 <= most_words <= MOST_WORDS_LISTED):
+            raise InputError(
+                f"a list has from 1 to {MOST_SENTENCES_LISTED:,} sentences, "
+                f"of up to {MOST_WORDS_LISTED} words"
+            )
+        listed = [
+            *map(" ".join, islice(shortest_sentences(self.compiled.rules, most_words), count))
+        ]
+        if len(listed) < count:
+            message = "these are all the sentences of up to %s words"
+            logging.getLogger("pgdsl").info(message, most_words)
+        return listed
 
     def export(self, output: StrPath | None = None, *, notation: str | None = None) -> str:
         """Return the compiled rules as a grammar that gives every sentence the same probability.

@@ -17,10 +17,16 @@ _COLUMNS = ("sentence", "probability")
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Draw N sentences.")
 @click.option("--seed", type=int, help="Make --sample repeatable.")
 @click.option(
+    "--shortest",
+    type=click.IntRange(min=1),
+    metavar="K",
+    help="With no mobile, list the K shortest sentences.",
+)
+@click.option(
     "--most-words",
     type=click.IntRange(min=0),
     metavar="N",
-    help="With no mobile, draw from the sentences of up to N words [1000].",
+    help="With no mobile, keep to sentences of up to N words [1000; 40 for --shortest].",
 )
 @click.option("--count", is_flag=True, help="Count the orders without listing them.")
 @click.option(
@@ -52,6 +58,7 @@ def command(
     top: int | None,
     sample: int | None,
     seed: int | None,
+    shortest: int | None,
     most_words: int | None,
     count: bool,
     score: tuple[str, ...],
@@ -75,18 +82,22 @@ def command(
     modes = {"--all": everything, "--top": top, "--sample": sample, "--count": count}
     trace = trace or bool(trace_format)
     modes |= {"--slots": slots, "--trace": trace, "--score": len(score) > (slots or trace)}
-    modes |= {"--why-not": why_not is not None}
+    modes |= {"--why-not": why_not is not None, "--shortest": shortest}
     if len(chosen := [name for name, value in modes.items() if value]) > 1:
         raise click.UsageError(f"{' and '.join(chosen)} ask for different tables; choose one.")
     if mobile is None:
-        if arrival or chosen not in ([], ["--sample"]):
+        if arrival or chosen not in ([], ["--sample"], ["--shortest"]):
             raise click.UsageError(f"{'--arrival' if arrival else chosen[0]} needs a mobile.")
         bound = {} if most_words is None else {"most_words": most_words}
-        drawn = load_model(grammar).draw_sentences(sample or 1, seed=seed, **bound)
-        write_table(_COLUMNS[:1], zip(drawn), output)
+        model = load_model(grammar)
+        if shortest:
+            write_table(_COLUMNS[:1], zip(model.shortest(shortest, **bound)), output)
+        else:
+            drawn = model.draw_sentences(sample or 1, seed=seed, **bound)
+            write_table(_COLUMNS[:1], zip(drawn), output)
         return
-    if most_words is not None:
-        raise click.UsageError("--most-words is for drawing sentences with no mobile.")
+    if most_words is not None or shortest:
+        raise click.UsageError("--most-words and --shortest are for sentences with no mobile.")
     if seed is not None and not sample:
         raise click.UsageError("--seed goes with --sample.")
     if why_not is not None and arrival:
