@@ -38,18 +38,17 @@ class Extending(Fitting):
         else:
             listed = [Listed(normalise(word), count) for word, count in Counter(words).items()]
         tokeniser = make_tokeniser(self.engine, RunOptions(tokenized=tokenized))
-        counts: dict[NewWord, float] = {}
+        counts: Counter[NewWord] = Counter()
         split = []
         for word, count, tag in listed:
             is_whole = len(word.split()) == 1
             tokens = tokeniser.read_word(word, first=False, final=False).tokens if is_whole else ()
             if len(tokens) == 1:
-                counts[NewWord(tokens[0], tag)] = counts.get(NewWord(tokens[0], tag), 0) + count
+                counts[NewWord(tokens[0], tag)] += count
             else:
                 split.append(word)
         for sentence in () if text is None else self._token_lists(text, tokenized):
-            for new in map(NewWord, sentence):
-                counts[new] = counts.get(new, 0) + 1
+            counts.update(map(NewWord, sentence))
 
         frequent = {new: count for new, count in counts.items() if count >= max(at_least, 1)}
         grammar, added = extend_lexicon(self.grammar, frequent)

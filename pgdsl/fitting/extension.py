@@ -22,7 +22,7 @@ from pgdsl.support.files import StrPath
 
 MOST_NEW_ENTRIES = 10_000_000
 _DISCOUNT = 0.5
-#: A new word does without the categories in which its class weighs less than this share of its most.
+#: A new word lacks the categories that have less than this share of its class's greatest weight.
 _LEAST_SHARE = 0.01
 #: Counts are multiplied until a new one is this large, so that rounding changes little.
 _LEAST_COUNT = 100
@@ -49,7 +49,7 @@ class Extension:
         write_grammar(self.grammar, path, header="\n".join([self.header, "", *self.notes]).strip())
 
 
-def extend_lexicon(grammar: Grammar, counts: Mapping[NewWord, float]) -> tuple[Grammar, set[str]]:
+def extend_lexicon(grammar: Grammar, counts: Mapping[NewWord, int]) -> tuple[Grammar, set[str]]:
     """Return *grammar* with the words of *counts* that it lacked, and those words."""
     if grammar.performance:
         raise InputError("this grammar's words have frames", hint="add word lines to its file.")
@@ -68,7 +68,9 @@ class _Additions:
     def __init__(self, grammar: Grammar, definitions: Mapping[Category, Definition]) -> None:
         self.words: set[str] = set()
         #: For each category, the new words' counts by their class; None for words outside those.
-        self.heads: dict[Category, dict[str | None, Counter[str]]] = {}
+        self.heads: dict[Category, dict[str | None, Counter[str]]] = defaultdict(
+            lambda: defaultdict(Counter)
+        )
         self._definitions, self._entry_count = definitions, 0
         self._class_weights: dict[str, dict[Category, float]] = defaultdict(dict)
         self._known: set[str] = set()
@@ -90,7 +92,7 @@ class _Additions:
         self._priors = Counter(map(self._classes.classify, self._known) if self._classes else ())
         self._chosen: dict[tuple[str | None, str | None], list[Category]] = {}
 
-    def add(self, new: NewWord, count: float) -> None:
+    def add(self, new: NewWord, count: int) -> None:
         word, tag = new
         if tag is not None and tag not in self._tag_heads:
             raise InputError(
@@ -116,7 +118,7 @@ class _Additions:
                 hint="leave out the rarest ones, or give them tags.",
             )
         for head in heads:
-            self.heads.setdefault(head, defaultdict(Counter))[name][word] += count  # type: ignore[assignment]
+            self.heads[head][name][word] += count
 
     def apply(self, head: Category) -> Definition:
         """Return the definition of *head* with its new words."""
@@ -131,7 +133,7 @@ class _Additions:
                 continue
             weight = terminals[WordClass(name)]
             unit = weight / (sum(counts.values()) + self._priors[name] + 1)
-            taken = {word: unit * max(n - _DISCOUNT, n * _DISCOUNT) for word, n in counts.items()}
+            taken = {word: unit * (n - _DISCOUNT) for word, n in counts.items()}
             left[WordClass(name),] = weight - math.fsum(taken.values())
             new |= taken
         return _reweighted(head, old, left, new)
@@ -161,7 +163,7 @@ def _terminal_weights(definition: Definition) -> dict[str | WordClass, float]:
 def _reweighted(
     head: Category, old: Definition, left: Mapping[object, float], new: Mapping[str, float]
 ) -> Definition:
-    """Return *old* with the weights *left* to some bodies and *new* words, as one kind of number."""
+    """Return *old* with the weights *left* to some bodies and with *new* words."""
     rules = [left.get(rule.body, _weight(rule)) for rule in old.rules]
     words = {
         w: n for each in old.word_lists for w, n in zip(each.words, _weights(each), strict=True)

@@ -16,7 +16,7 @@ class Listed(NamedTuple):
     """A word as it was typed."""
 
     word: str
-    count: float = 1
+    count: int = 1
     tag: str | None = None
 
 
@@ -39,8 +39,8 @@ def _rows(path: StrPath) -> Iterator[Listed]:
     for index, (word, count, tag) in enumerate(zip(words, counts, tags, strict=True)):
         if count < 0:
             raise InputError(f"{table.place(index, count_column)}: a count cannot be negative")
-        if word.strip():
-            yield Listed(word.strip(), count, tag.strip() or None)
+        if word:
+            yield Listed(word, count, tag or None)
 
 
 def _lines(path: StrPath) -> Iterator[Listed]:

@@ -211,7 +211,7 @@ def _refine(treebank: "Treebank", checkpoint: Path | None, options: dict[str, An
 
     def show_round(done: Round) -> None:
         part = f"grammar {done.part}, " if options["mixture"] > 1 else ""
-        verdict = "" if done.is_kept else ", which is no better"
+        verdict = "" if done.is_kept else ", which is worse"
         show_note(f"{part}round {done.number}: {done.held_out_bits:.3f} bits a token{verdict}")
 
     if checkpoint and checkpoint.exists():

@@ -14,6 +14,8 @@ from pgdsl.support.errors import InputError
 from pgdsl.support.files import read_bytes, replacing
 
 _FORMAT_VERSION = 1
+#: A round that loses less than this is kept: its splits may yet pay in the next.
+_NOISE_BITS = 0.003
 _LAYOUT_FIELDS = ("sizes", "pair_rules", "pair_lefts", "pair_rights")
 
 
@@ -29,7 +31,7 @@ class Part:
 
     @property
     def has_peaked(self) -> bool:
-        return len(self.bits) > 1 and self.bits[-1] >= self.bits[-2]
+        return self.bits[-1] > min(self.bits) + _NOISE_BITS
 
     @property
     def rounds(self) -> int:

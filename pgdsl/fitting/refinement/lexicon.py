@@ -17,7 +17,7 @@ from pgdsl.fitting.refinement.expectation import Posteriors
 
 #: What is taken off the number of passages that a word was seen in.
 _PASSAGE_DISCOUNT = 0.55
-#: How many observations each more general estimate is worth; for a word, for each of its categories.
+#: How many observations each more general estimate is worth; a word's grows with its variety.
 _BURST_PRIOR = 10.0
 _WORD_PRIOR = 3.0
 _CLASS_PRIOR = 70.0
