@@ -124,7 +124,7 @@ def _flatten(tree: Tree) -> list[_Piece]:
 
 def _unflatten(pieces: Sequence[_Piece]) -> Tree | str:
     built: list[Tree | str] = []
-    opened = []
+    opened: list[tuple[type[Tree], str, int]] = []
     for piece in pieces:
         if piece is None:
             kind, label, first = opened.pop()

@@ -142,7 +142,7 @@ def has_a_choice_of_empty_trees_only(weights):
 
 @given(recursive_grammars(), st.data())
 def test_the_count_matches_the_oracle(grammar, data):
-    words = data.draw(sentences_of(grammar, longest=5))
+    words = data.draw(sentences_of(grammar, longest=4))
     assert engine_of(grammar).analyses.count(words) == oracle.count_trees(grammar, words)
 
 

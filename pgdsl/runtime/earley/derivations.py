@@ -15,7 +15,7 @@ Value = TypeVar("Value")
 class Derivation(NamedTuple):
     """The *steps* of a leftmost derivation. That of a prefix stops after its last word."""
 
-    index: RuleIndex
+    rules: RuleIndex
     steps: list[Step]
 
     def fold(
@@ -35,7 +35,7 @@ class Derivation(NamedTuple):
         position = 0
         for step in self.steps:
             if step >= 0:
-                opened.append((step, self.index.body(step), len(values)))
+                opened.append((step, self.rules.body(step), len(values)))
             else:
                 values.append(on_entry(~step, position))
                 position += 1
@@ -50,7 +50,7 @@ class Derivation(NamedTuple):
 
     def log_probability(self) -> float:
         """Return the logarithm, to base 2, of the product of the steps' probabilities."""
-        index = self.index
+        index = self.rules
         rules, entries = index.table.weights, index.table.entry_weights
         return self.fold(
             lambda rule, children: math.log2(rules[rule]) + sum(children),
@@ -102,9 +102,11 @@ def _follow(
         elif top == 1 and isinstance(part, Span):
             steps += forest.best_steps(part)
         else:
-            edges = forest.edges(part, top)
+            rank = next(given, 0)
+            # The edge after the one taken is where a later derivation departs.
+            edges = forest.edges(part, min(rank + 2, top))
             offers.append(edges)
-            pending += edges[next(given, 0)].parts[::-1]
+            pending += edges[rank].parts[::-1]
     return steps, offers
 
 

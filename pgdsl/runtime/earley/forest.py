@@ -18,6 +18,7 @@ from pgdsl.runtime.earley.forest_kernel import (
     Spans,
     Words,
     best_steps,
+    locate_rows,
     rank,
     rank_origins,
     rank_places,
@@ -181,19 +182,15 @@ class Forest:
 
     @cached_property
     def _spans(self) -> Spans:
-        chart, column_count = self._chart, len(self._weights)
-        rows = np.full((self.index.table.category_count, column_count), NO_ROW)
-        values, size = [np.empty(0)], 0
-        for end in range(1, column_count):
-            categories, inner = chart.inner(end)
-            rows[chart.tables.categories[categories], end] = range(size, size + inner.size, end)
-            values.append(inner.ravel())
-            size += inner.size
-        return Spans(rows, chart.log_weights(np.concatenate(values)), self.index.weights.empty)
+        columns, empty = self._chart.columns, self.index.weights.empty
+        rows = np.full((len(empty), self.possible_count), NO_ROW)
+        layout = columns.row_starts, columns.row_nodes, columns.row_value_starts
+        locate_rows(*layout, self._chart.tables.categories, rows)
+        return Spans(rows, columns.row_values, empty)
 
     @cached_property
     def _predicted(self) -> Floats:
-        chart, column_count = self._chart, len(self._weights)
+        chart, column_count = self._chart, self.possible_count
         # The last row takes the categories that only pad the chart's.
         predicted = np.full((self.index.table.category_count + 1, column_count), -np.inf)
         predicted[chart.tables.categories] = chart.log_weights(chart.predicted(column_count)).T

@@ -4,11 +4,12 @@ All weights are natural logarithms. A *reach* is a vector over positions: the be
 some children cover the words from each position up to one fixed end.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pgdsl.compiler.arrays import Floats, Integers
+from pgdsl.runtime.earley.arithmetic import LOG_ZERO
 from pgdsl.support.kernels import kernel, kernel_part
 
 #: Weights are compared in steps of this size, so that rounding never decides a tie.
@@ -17,6 +18,8 @@ NO_ROW = -1
 #: In place of a number of edges to rank: all of them, in no order.
 ALL_EDGES = -1
 _NEVER = -np.inf
+#: The chart's logarithm of zero is finite; all that is possible lies above this.
+_LEAST = LOG_ZERO / 2
 
 
 class Spans(NamedTuple):
@@ -58,6 +61,23 @@ class Words(NamedTuple):
 
 
 @kernel
+def locate_rows(
+    row_starts: Integers,
+    row_nodes: Integers,
+    value_starts: Integers,
+    categories: Integers,
+    rows: Integers,
+) -> None:
+    """Fill in the *rows* of `Spans` from a chart's, which are numbered as its *categories* are."""
+    for end in range(1, rows.shape[1]):
+        first, count = row_starts[end], row_starts[end + 1] - row_starts[end]
+        width = (value_starts[end + 1] - value_starts[end]) // max(count, 1)
+        for row in range(count):
+            if row_nodes[first + row] < len(categories):
+                rows[categories[row_nodes[first + row]], end] = value_starts[end] + row * width
+
+
+@kernel
 def best_steps(
     spans: Spans,
     words: Words,
@@ -69,15 +89,16 @@ def best_steps(
 ) -> list[int]:
     """Return the steps by which *children* cover a span when every node takes its best edge."""
     steps = []
+    one: Any = np.int64(1)  # A literal would have numba compile the rankings again.
     pending = [(children, start, end)]
     while pending:
         children, start, end = pending.pop()
         if len(children) > 1:
-            split = start + rank_splits(spans, children, start, end, np.int64(1))[0][0]
+            split = start + rank_splits(spans, children, start, end, one)[0][0]
             pending.append((children[1:], split, end))
             pending.append((children[:1], start, split))
         elif len(children) == 1:
-            step = rank_rules(spans, words, rules, children[0], start, end, np.int64(1))[0][0]
+            step = rank_rules(spans, words, rules, children[0], start, end, one)[0][0]
             steps.append(step)
             if step >= 0:
                 body = rules.bodies[body_starts[step] : body_starts[step + 1]]
@@ -178,9 +199,9 @@ def rank_origins(
 
 @kernel
 def rank(scores: Floats, most: int) -> tuple[Integers, Floats]:
-    """Return the positions of the *most* best finite *scores*, and how far each is below the best.
+    """Return the positions of the *most* best *scores*, and how far each is below the best.
 
-    Ties keep their order.
+    Ties keep their order, and what is impossible is left out.
     """
     best = _NEVER
     for score in scores:
@@ -190,7 +211,7 @@ def rank(scores: Floats, most: int) -> tuple[Integers, Floats]:
     # There is one place more than *most*, into which a choice is put before it moves up.
     choices, losses, count = np.empty(most + 1, np.int64), np.empty(most + 1), 0
     for choice in range(len(scores)):
-        if scores[choice] == _NEVER:
+        if scores[choice] < _LEAST:
             continue
         loss, place = best - scores[choice], count
         while is_sorted and place > 0 and loss < losses[place - 1] - TIE:
@@ -245,12 +266,12 @@ def _extend(
             reach[at] = after[at] + spans.empty[child]
         for split in range(1, width):
             row = spans.rows[child, start + split]
-            if row != NO_ROW and after[split] > _NEVER:
+            if row != NO_ROW and after[split] > _LEAST:
                 weights, rest = spans.values[row + start :], after[split]
                 for at in range(split):
                     reach[at] = max(reach[at], weights[at] + rest)
         for at in range(width):
             best = max(best, reach[at])
-        if best == _NEVER:
+        if best < _LEAST:
             return count
     return wanted
