@@ -114,7 +114,7 @@ class _Reader:
             self._keep(value, f"{keyword} {name}", place_of(name))
 
     def _keep(self, value: Any, title: str, place: Span | None) -> None:
-        self._check_unique(title, title, place)
+        self._check_unique((type(value).__name__, title), title, place)
         self._values[type(value)][title] = value
 
     def _check_unique(self, key: Hashable, title: str, place: Span | None) -> None:
