@@ -122,6 +122,11 @@ def test_weights_too_small_to_multiply():
     assert sum(score(text, "a a x", beam=Beam(2)).surprisal) == close_to(expected)
 
 
+def test_empty_parts_too_unlikely_to_multiply():
+    found = score("S -> 'a' E E E E 'b'\nE -> [1e-90] | 'e' [1.0]", "a b", beam=Beam(8))
+    assert found.surprisal == close_to([0, 360 * math.log2(10), 0])
+
+
 def test_a_chart_grows_as_far_as_its_limit(monkeypatch):
     text, sentence = "S -> S S [0.4] | 'a' [0.6]", "a " * 150
     found = score(text, sentence, beam=Beam(1000))

@@ -51,7 +51,7 @@ def test_the_analyses_share_out_the_prefix(grammar, data):
 
 @given(finite_grammars(), st.data())
 def test_finished_states_match_enumeration(grammar, data):
-    """A finished rule of the start category weighs as much as the derivations that begin with it."""
+    """A finished rule of the start category weighs as much as all derivations under it."""
     everything = derivations(grammar)
     words = data.draw(st.sampled_from(everything)).words
     expected = {}

@@ -110,6 +110,7 @@ class DottedChart:
             candidate_places=np.zeros(len(self.tables.awaited), np.int32),
             constituents=np.empty(self.search.records * size * (MOST_TOKENS + 1), self.dtype),
             advancing=np.full(MOST_TOKENS + 1, NO_STATE),
+            served=np.zeros(room + len(self.tables.openings), np.int64),
         )
 
 

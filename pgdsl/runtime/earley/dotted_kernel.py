@@ -81,6 +81,8 @@ class Scratch(NamedTuple):
     constituents: Values
     #: For each origin, the first of a linked list of states whose dot is about to move.
     advancing: Integers
+    #: The states of one column that await a category which is now complete.
+    served: Integers
 
 
 @bare_kernel
@@ -189,11 +191,14 @@ def _complete(
         if search.records:
             for category in range(len(inner.values)):
                 scratch.constituents[origin * len(inner.values) + category] = inner.values[category]
+        # Listing first saves a branch that cannot be foreseen.
+        served = 0
         for position in range(chart.state_starts[origin], chart.state_starts[origin + 1]):
+            scratch.served[served] = position
+            served += is_nonzero(ring, inner.values[tables.awaited[states[position].dotted]])
+        for position in scratch.served[:served]:
             state = states[position]
             state.factor = inner.values[tables.awaited[state.dotted]]
-            if not is_nonzero(ring, state.factor):
-                continue
             if state.origin == origin:
                 # If this finishes the rule, it is a unit step, which the closure has counted.
                 _advance(ring, tables, chart, scratch, search, state, first_candidate, False)
@@ -225,6 +230,7 @@ def _advance(
     dotted = state.dotted + 1
     while is_nonzero(ring, inner):
         awaited = tables.awaited[dotted]
+        chart.strained[chart.counts[COLUMNS]] |= may_underflow(ring, inner)
         if search.records:
             is_wanted = may_finish or awaited != COMPLETE
         else:
@@ -391,7 +397,7 @@ def _scan(
     for position in range(chart.state_starts[column], chart.state_starts[column + 1]):
         state = chart.states[position]
         forward = state.forward
-        chart.strained[column] |= may_underflow(ring, forward) | may_underflow(ring, state.inner)
+        chart.strained[column] |= may_underflow(ring, forward)
         if position >= middle:
             # With no word after the awaited category this is a unit step, left to the closure.
             forward = times(ring, forward, tables.words_ahead[state.dotted + 1])

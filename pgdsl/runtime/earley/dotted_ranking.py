@@ -1,4 +1,4 @@
-"""How a beam chooses: a heap of the best states so far, with the worst of them on top.
+"""How a beam chooses: once it is full, its states are a heap with the worst of them on top.
 
 Scores are compared to about eleven digits, so that rounding breaks no tie. Of two states that tie,
 the one with the earlier dotted rule wins, and then the one with the earlier origin.
@@ -30,28 +30,38 @@ def admit(ring: Ring, kept: Any, count: int, width: int, score: Any, state: Any)
     *state* holds its dotted rule, origin, forward weight and inner weight. *score* is not zero.
     """
     dotted, origin, forward, inner = state
-    rank = _rounded(ring, score.real)
+    entry = (_rounded(ring, score.real), dotted, origin, forward, inner)
     if count < width:
-        place, count = count, count + 1
-        while place > 0 and not _beats(rank, dotted, origin, kept[(place - 1) >> 1]):
-            kept[place] = kept[(place - 1) >> 1]
-            place = (place - 1) >> 1
-    elif _beats(rank, dotted, origin, kept[0]):
-        place = 0
-        while 2 * place + 1 < count:
-            worse = 2 * place + 1
-            left = kept[worse]
-            if worse + 1 < count:
-                worse += _beats(left.rank, left.dotted, left.origin, kept[worse + 1])
-            if not _beats(rank, dotted, origin, kept[worse]):
-                break
-            kept[place] = kept[worse]
-            place = worse
-    else:
-        return count
-    new = kept[place]
-    new.rank, new.dotted, new.origin, new.forward, new.inner = rank, dotted, origin, forward, inner
+        _write(kept[count], entry)
+        if count + 1 == width:
+            for place in range(width // 2 - 1, -1, -1):
+                old = kept[place]
+                _sink(
+                    kept, width, place, (old.rank, old.dotted, old.origin, old.forward, old.inner)
+                )
+        return count + 1
+    if _beats(entry[0], dotted, origin, kept[0]):
+        _sink(kept, width, 0, entry)
     return count
+
+
+@kernel_part
+def _sink(kept: Any, width: int, place: int, entry: Any) -> None:
+    """Put *entry* at *place*, or as far below it as it beats the states there."""
+    while 2 * place + 1 < width:
+        left = kept[2 * place + 1]
+        right = min(2 * place + 2, width - 1)
+        worse = 2 * place + 1 + _beats(left.rank, left.dotted, left.origin, kept[right])
+        if not _beats(entry[0], entry[1], entry[2], kept[worse]):
+            break
+        kept[place] = kept[worse]
+        place = worse
+    _write(kept[place], entry)
+
+
+@kernel_part
+def _write(state: Any, entry: Any) -> None:
+    state.rank, state.dotted, state.origin, state.forward, state.inner = entry
 
 
 @kernel_part

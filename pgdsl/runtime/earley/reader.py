@@ -35,8 +35,8 @@ class Reader:
         self._has_tiny_weights = False
         map_weights(tables, self._note_tiny_weights)
 
-    def __reduce__(self) -> tuple[Callable[[Tables], "Reader"], tuple[Tables]]:
-        return partial(Reader, **self.chart_options), (self.tables,)
+    def __reduce__(self) -> tuple[Callable[[], "Reader"], tuple[()]]:
+        return partial(Reader, self.tables, **self.chart_options), ()
 
     def read(self, sentences: Sequence[Sequence[int]]) -> list[Values]:
         """Return the conditional weight of each terminal of each sentence."""
@@ -47,7 +47,7 @@ class Reader:
         results = [weights] * len(sentences)
         for place, index in enumerate(order):
             results[index] = weights[starts[place] : starts[place + 1]]
-        for place in np.flatnonzero(reading.strained | self._has_tiny_weights):
+        for place in np.flatnonzero(reading.strained | self._has_tiny_weights).tolist():
             if not _is_safe(results[order[place]]):
                 results[order[place]] = self.read_one(sentences[order[place]])[1]
         return results

@@ -25,7 +25,11 @@ class States(NamedTuple):
 
     def select(self, which: Flags | Integers) -> "States":
         """Return some of the states."""
-        return States(*(values[which] for values in self))
+        if which.dtype == bool:
+            if which.all():
+                return self
+            which = np.flatnonzero(which)
+        return States._make(values[which] for values in self)
 
     def keys(self) -> Integers:
         """Return a number that identifies each state within its column."""
@@ -127,7 +131,7 @@ class Operations:
             np.isin(states.keys(), _keys(records["dotted"], records["origin"]))
             for records in (column.candidates, column.kept)
         )
-        return competes & (is_prediction | is_candidate) & ~is_kept
+        return np.asarray(competes & (is_prediction | is_candidate) & ~is_kept)
 
 
 def _summed(*parts: States) -> States:
