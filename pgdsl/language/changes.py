@@ -1,7 +1,7 @@
 """Changes to a grammar's numbers, each one line of ``.pg``, laid over it as a module."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from math import fsum
 
 import attrs
@@ -27,11 +27,14 @@ _ARRIVAL_HEADINGS = {ConstraintModel: "arrival constraints", ArrivalModel: "arri
 Weights = dict[tuple[Symbol, ...], float]
 
 
-def rules_for(grammar: Grammar, head: Category) -> Iterator[Rule]:
-    """Yield the rules of *head*, those of its word lists included."""
-    yield from (rule for rule in grammar.rules if rule.head == head)
-    for word_list in grammar.word_lists:
-        yield from rules_of(word_list) if word_list.head == head else ()
+def rules_for(grammar: Grammar, head: Category) -> list[Rule]:
+    """Return the rules of *head*, those of its word lists included. It must have some."""
+    rules = [rule for rule in grammar.rules if rule.head == head]
+    rules += (rule for each in grammar.word_lists if each.head == head for rule in rules_of(each))
+    if not rules:
+        heads = {rule.head for rule in grammar.rules} | {each.head for each in grammar.word_lists}
+        raise InputError(f"the grammar has no rules for {head}", suggest_name(head, heads))
+    return rules
 
 
 def apply_changes(loaded: LoadedGrammar, lines: Iterable[str]) -> LoadedGrammar:
@@ -92,9 +95,6 @@ class _Changes:
         weights: Counter[tuple[Symbol, ...]] = Counter()
         for rule in rules_for(self._grammar, head):
             weights.update({rule.body: 1 if rule.weight is None else rule.weight})
-        if not weights:
-            heads = {each.head for each in (*self._grammar.rules, *self._grammar.word_lists)}
-            raise InputError(f"the grammar has no rules for {head}", suggest_name(head, heads))
         return dict(weights)
 
 

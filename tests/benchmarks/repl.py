@@ -40,10 +40,12 @@ def measure():
         for line in (WARM_UP, ":next", ":step 3"):
             seconds(session, line)
         words = len(sentence.split())
-        for command, count in ((":next", words), (":step", 3 * words)):
+        runs = [(":next", words, "off"), (":step", 3 * words, "off"), (":next", words, "1000")]
+        for command, count, beam in runs:
+            seconds(session, f":beam {beam}")
             seconds(session, sentence)
             times = [seconds(session, command) for _ in range(count)]
-            label = f"{command} through {words} words with {name}"
+            label = f"{command} through {words} words with {name}, beam {beam}"
             yield Figure(f"{label}, median", median(times), "s", at_most=0.1)
             yield Figure(f"{label}, slowest", max(times), "s")
 

@@ -1,6 +1,9 @@
 """The REPL's commands, run as a script."""
 
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -191,6 +194,16 @@ def test_a_saved_module_is_read_again_and_a_broken_one_gives_no_old_numbers(owls
     assert "dropped the change S -> NP 'roept' [2]" in mended
     assert "en 2.0000 3.0000 1.0000" in mended
     assert "3.000 bits" in mended
+
+
+def test_a_script_is_answered_in_utf_8_whatever_the_locale(owls):
+    command = [sys.executable, "-m", "pgdsl", "repl", owls]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(
+        command, input=":rules Bär".encode(), capture_output=True, env=environment
+    )
+
+    assert done.stdout.decode().strip() == "> :rules Bär"
 
 
 def test_help_fits_80_columns_and_has_every_command(answers):

@@ -14,7 +14,7 @@ from pgdsl.language.printer import print_rule
 from pgdsl.language.production.printer import print_order_model, print_weights
 from pgdsl.runtime.earley.scores import Beam
 from pgdsl.support.drawing.base import Drawing
-from pgdsl.support.errors import InputError, PgdslError, suggest_name
+from pgdsl.support.errors import InputError, PgdslError
 from pgdsl.support.results import ResultTable
 
 Task = TypeVar("Task", Reading, Speaking)
@@ -96,10 +96,5 @@ class Workbench:
         if not category and (production := grammar.performance):
             weights = print_weights(production.weights) if production.weights else ""
             return (print_order_model(production.orders) + weights).splitlines()
-        rules = sorted(
-            rules_for(grammar, category or grammar.start), key=lambda r: -(r.weight or 0)
-        )
-        if not rules:
-            heads = {each.head for each in (*grammar.rules, *grammar.word_lists)}
-            raise InputError(f"no rules are written for {category}", suggest_name(category, heads))
-        return list(map(print_rule, rules))
+        rules = rules_for(grammar, category or grammar.start)
+        return [print_rule(rule) for rule in sorted(rules, key=lambda rule: -(rule.weight or 0))]

@@ -6,7 +6,7 @@ from functools import cached_property
 from pgdsl.api.model import Model
 from pgdsl.api.workbench.reading import differences
 from pgdsl.runtime.earley.scores import Beam
-from pgdsl.runtime.linearizer.events import Action
+from pgdsl.runtime.linearizer.events import Action, Event
 from pgdsl.runtime.linearizer.orders import Orders
 from pgdsl.runtime.linearizer.speaker import Speaker
 from pgdsl.runtime.linearizer.traces import Line, ProductionTrace, trace_sentence
@@ -20,7 +20,8 @@ class Speaking:
         self.model = model
         self.mobile = mobile
         self.like = like
-        self._arrivals: list[str] = []
+        #: For each arrival, the addresses of a constituent and its parts, as they came.
+        self._arrivals: list[list[str]] = []
         #: How many events there were before each arrival, and how many have been shown.
         self._marks: list[int] = []
         self._shown = 0
@@ -46,8 +47,8 @@ class Speaking:
     def speaker(self) -> Speaker:
         """The linearizers after all the arrivals so far."""
         speaker = self.model.speak(self.mobile, like=self.like)
-        for name in self._arrivals:
-            speaker.arrive(name)
+        for addresses in self._arrivals:
+            _feed(speaker, addresses)
         return speaker
 
     @property
@@ -68,7 +69,9 @@ class Speaking:
         kept = len(self._arrivals)
         try:
             for name in names:
-                self._arrive(name)
+                mark = len(self.speaker.events)
+                self.speaker.arrive(name)
+                self._note_arrival(mark)
         except BaseException:
             self._keep(kept)
             raise
@@ -82,7 +85,7 @@ class Speaking:
         for _ in range(count):
             if self.speaker.is_finished:
                 break
-            self._arrive(self._next_to_arrive())
+            self._arrive_next()
         return self._show(len(self.speaker.events), full)
 
     def move(self, count: int, *, full: bool) -> list[Line]:
@@ -92,7 +95,7 @@ class Speaking:
             if self._shown == len(self.speaker.events):
                 if self.speaker.is_finished:
                     break
-                self._arrive(self._next_to_arrive())
+                self._arrive_next()
             lines += self._show(self._shown + 1, full)
         if count < 0:
             trace = self._trace()
@@ -102,10 +105,19 @@ class Speaking:
             lines = trace.lines(max(0, self._shown - 1), self._shown, full=full)
         return lines
 
-    def _arrive(self, name: str) -> None:
-        mark = len(self.speaker.events)
-        self.speaker.arrive(name)
-        self._arrivals.append(name)
+    def _arrive_next(self) -> None:
+        """Let the constituent arrive that the intended sentence has next, with its parts."""
+        speaker, planned = self.speaker, self._planned
+        mark, phrase = len(speaker.events), min(speaker.awaited, key=planned.index)
+        try:
+            _feed(speaker, [each for each in planned if f"{each}.".startswith(f"{phrase}.")])
+        except BaseException:
+            self._keep(len(self._arrivals))
+            raise
+        self._note_arrival(mark)
+
+    def _note_arrival(self, mark: int) -> None:
+        self._arrivals.append(_arrivals_in(self.speaker.events[mark:]))
         self._marks.append(mark)
 
     def _keep(self, count: int) -> None:
@@ -122,13 +134,20 @@ class Speaking:
     @cached_property
     def _planned(self) -> list[str]:
         """An order of arrival that gives the intended sentence."""
-        events = trace_sentence(self.orders, self.like).events
-        return [event.constituents[0] for event in events if event.action is Action.ARRIVE]
-
-    def _next_to_arrive(self) -> str:
-        return f".{min(self.speaker.awaited, key=self._planned.index)}"
+        return _arrivals_in(trace_sentence(self.orders, self.like).events)
 
     def to_come(self) -> list[str]:
         """Return the addresses of the largest constituents that have yet to arrive."""
         announced = dict.fromkeys(self.speaker.announced)
         return [each for each in announced if each.rpartition(".")[0] not in announced]
+
+
+def _arrivals_in(events: Sequence[Event]) -> list[str]:
+    return [event.constituents[0] for event in events if event.action is Action.ARRIVE]
+
+
+def _feed(speaker: Speaker, addresses: Sequence[str]) -> None:
+    for address in addresses:
+        # A particle has come along with its verb.
+        if address in speaker.announced:
+            speaker.arrive(f".{address}", whole=False)

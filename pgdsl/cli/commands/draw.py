@@ -46,6 +46,7 @@ def command(
     pgdsl draw coordination tree SENTENCE
     """
     from pgdsl.cli.options import load_model
+    from pgdsl.cli.output import write_lines
     from pgdsl.support.drawing.base import FORMATS, TEXT_WIDTH
 
     if subject is None and kind != "automaton":
@@ -65,4 +66,4 @@ def command(
         drawing.save(output)
     else:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else TEXT_WIDTH
-        click.echo(drawing.render(form or "text", width))
+        write_lines([drawing.render(form or "text", width)])

@@ -1,6 +1,8 @@
 """``pgdsl repl``: a grammar to try, step through and change."""
 
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 import click
 
@@ -18,6 +20,8 @@ def command(grammar: str) -> None:
     from pgdsl.cli.repl.session import Session
     from pgdsl.runtime.text.lines import read_lines
 
+    # As for every other result, whatever the locale.
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     path = load_model(grammar).path
     assert path
     session = Session(path)

@@ -47,10 +47,12 @@ def _leap(session: Session, count: int) -> None:
 def _move(session: Session, count: int) -> None:
     task = session.bench.task
     if isinstance(task, Reading):
-        if task.move(count):
+        # Each operation on the way forwards is shown, and on the way back only the last.
+        for stride in [1] * count or [count]:
+            if not task.move(stride):
+                _show_edge(session, count)
+                break
             comprehension.show_operation(session, task)
-        else:
-            _show_edge(session, count)
     elif lines := task.move(count, full=session.full):
         session.screen.trace(lines)
         if count < 0 or task.is_finished:

@@ -71,8 +71,8 @@ class GridDrawing(Drawing):
                 canvas.text((left + right) / 2, top + inset, text, Pen.WORD, centred=True)
             for row, cell in enumerate(cells, 1):
                 if cell.is_merged:
-                    top = row * _ROW_HEIGHT + inset
-                    canvas.text((left + right) / 2, top, cell.text, Pen.NOTE, centred=True)
+                    top = row * _ROW_HEIGHT
+                    canvas.text((left + right) / 2, top + inset, cell.text, Pen.NOTE, centred=True)
         canvas.notes(self._notes)
         return canvas.document()
 

@@ -148,10 +148,11 @@ class Wording:
         while chain[-1]:
             chain.append(self.orders.mobile.nodes[chain[-1]].parent)
         features = self.compiled.space.anything
-        for number, below in zip(reversed(chain), [*reversed(chain[:-1]), None], strict=True):
+        for number, below in zip(reversed(chain), [*reversed(chain[:-1]), node], strict=True):
             reading = self.decisions[number].reading
             variant, cell = reading.variant, reading.word_class.cells[reading.cell]
-            fillers = {None: (variant.anchor, cell.features & variant.anchor.options[0].features)}
+            # The node's own number stands for its anchor.
+            fillers = {number: (variant.anchor, cell.features & variant.anchor.options[0].features)}
             for socket, phrase in reading.branches:
                 foot = next(each for each in socket.options if each.name == phrase.category)
                 fillers[phrase.node] = socket, phrase.features & foot.features
