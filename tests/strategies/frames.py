@@ -15,6 +15,13 @@ ORDER_MODELS = [
 
 
 @st.composite
+def lemma_bags(draw):
+    """Draw the lemmas of some mobiles of `finite_grammars`."""
+    nouns = draw(st.lists(st.sampled_from(["it", "pair"]), min_size=2, max_size=2))
+    return ["top", "tolow", *nouns, *draw(st.sampled_from([["mid"], ["so"], ["mid", "so"]]))]
+
+
+@st.composite
 def finite_grammars(draw):
     """Draw a grammar of up to three verbs, with arbitrary arcs, sharing, bounds and order model."""
 
@@ -25,6 +32,8 @@ def finite_grammars(draw):
         return draw(fillers(draw(st.permutations("ABM"))[: draw(st.integers(1, 3))]))
 
     area = one_of("W", "W..X", "W..Y", "W..Z", "W..X | W..Y", "W..X, K", "W..Z, K")
+    low = one_of("B N", "B? N", "B N; agree B, V: number")
+    last = one_of("A* or B* or M*", "A* < (B* or M*)", "downward(A* < B*) or M*")
     slot = "J" if "K" in area else one_of("J", "K")
     return f"""
         %start S
@@ -36,7 +45,7 @@ def finite_grammars(draw):
         template clause: S {{ V anchor v; P before + }}
         frame top: clause [high] {{ A N; M* D; C S [not high]; agree A, V: number }}
         frame mid: clause [middle] {{ C S [bottom] }}
-        frame low: clause [bottom] {{ M* D; B{one_of("", "?")} N {one_of("", "; agree B, V: number")} }}
+        frame low: clause [bottom] {{ M* D; {low} }}
         frame short: N [light, plain] {{ V anchor n; agree N, V: number }}
         frame long: N [heavy{one_of("", ", plain")}] {{ V anchor n; agree N, V: number }}
         frame adverb: D {{ V anchor d }}
@@ -51,7 +60,7 @@ def finite_grammars(draw):
           W -> X place {one_of("+OP", "own A xor +OP", "M or +OP")}
           X -> Y place {arc()}
           Y -> Z place {arc()}
-          Z -> H place ({one_of("A* or B* or M*", "A* < (B* or M*)", "downward(A* < B*) or M*")}) < P
+          Z -> H place ({last}) < P
           H -> J place own V
           J -> K place C
           K -> end place C

@@ -1,57 +1,22 @@
 """The rules of each class of phrase: its uses, with the frames that cluster with them, in order."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from math import prod
-from operator import call
 from typing import NamedTuple, cast
 
-import attrs
-
-from pgdsl.compiler.production.automata import Destination
-from pgdsl.compiler.production.plans import first_open
-from pgdsl.compiler.production.shapes import Item
-from pgdsl.compiler.unfolding.contents import (
-    Content,
-    Run,
-    Tokens,
-    Unspelt,
-    are_categories,
-    fill_runs,
-)
-from pgdsl.compiler.unfolding.phrases import Filler, Layout, Path, Source, Use
-from pgdsl.compiler.unfolding.seating import ANY, Fragment, Seating, Seeker, Suit, Usher
+from pgdsl.compiler.unfolding.contents import Content, Tokens, Unspelt, are_categories, fill_runs
+from pgdsl.compiler.unfolding.members import TOP, Link, Member, Members, Outline
+from pgdsl.compiler.unfolding.phrases import Use
+from pgdsl.compiler.unfolding.seating import Run, Seating, Usher
 from pgdsl.compiler.unfolding.store import Body, total_by_key
 from pgdsl.compiler.unfolding.symbols import Symbols
 from pgdsl.compiler.unfolding.views import View
 
-#: The number of a cluster's top frame. Those below get theirs from `_lower_owner`.
-_TOP = 0
-
-
-class _Link(NamedTuple):
-    """A branch that is a lower frame of the same cluster, and the widths that it shares."""
-
-    filler: Filler
-    shared: tuple[int, int]
-
-
-@attrs.frozen(eq=False)
-class _Outline:
-    """A frame as slotting sees it: its arcs, and its items with the slots that they are sent to."""
-
-    path: Path
-    own: tuple[tuple[Item, int], ...]
-
-
-class _Member(NamedTuple):
-    """A frame of a cluster, with what each of its branches puts in a slot."""
-
-    outline: _Outline
-    contents: tuple[Content | _Link, ...]
-    modifiers: int
+#: For each way that a phrase can begin, the weighted members that go on from there.
+Draft = dict[Body, dict[Member, float]]
 
 
 class _Tail(NamedTuple):
@@ -64,41 +29,53 @@ class _Tail(NamedTuple):
     verbs: int
 
 
+class _Option(NamedTuple):
+    """A way to fill a link: its *tail*, and the *content* of the link's own slot."""
+
+    tail: _Tail
+    content: Content
+    weight: float
+
+
 class ClusterUnfolder:
     """Orders the phrases of one category."""
 
     def __init__(self, view: View, symbols: Symbols) -> None:
         self._view = view
         self._symbols = symbols
+        self._members = Members(view, symbols)
+        self._guard = symbols.inventory.guard
         self._store = symbols.store
         self._arranger = symbols.arranger
         self._limits = symbols.inventory.compiled.source.limits
-        self._usher = Usher(view, symbols.inventory.guard)
-        #: Only where a frame has two links must a tail know just how many verbs it has.
+        self._usher = Usher(view, self._guard)
         phrases = symbols.inventory.phrases[view.automaton.category]
+        #: Only where a frame has two links must a tail know just how many verbs it has.
         self._counts_verbs = any(
             sum(bool(where and where.clusters) for where in layout.choices) > 1
             for layout in {use.layout for phrase in phrases for use in phrase.uses}
         )
-        self._maker = cache(lambda *branch: cache(partial(self._make_content, *branch)))
-        self._template = cache(self._find_template)
-        self._split = cache(self._find_split)
-        self._outline = cache(_Outline)
         self._seat = cache(self._find_seating)
-        self._peel = cache(self._find_leaders)
+        self._options = cache(self._find_options)
         self._tails = cache(self._find_tails)
         self._bodies = cache(self._find_bodies)
         self._continuation = cache(self._find_continuation)
 
-    def unfold(self, uses: list[Use], outside: int) -> dict[Body, float]:
-        """Return the rules of *uses* that share their first *outside* slots, and no others."""
-        by_start: dict[Body, list[tuple[_Member, float]]] = defaultdict(list)
+    def draft(self, uses: list[Use], outside: int) -> Draft:
+        """Prepare *uses* that share their first *outside* slots, and count the work to come."""
+        by_start: dict[Body, list[tuple[Member, float]]] = defaultdict(list)
         for use in uses:
-            start, rest = self._split(self._member(use, _TOP, outside))
+            start, rest = self._members.split(self._members.of(use, TOP, outside))
             by_start[start].append((rest, use.weight))
+        draft = {start: total_by_key(weighted) for start, weighted in by_start.items()}
+        for rest in (rest for rests in draft.values() for rest in rests):
+            self._options(rest, self._limits.verbs, TOP)
+        return draft
+
+    def finish(self, draft: Draft) -> dict[Body, float]:
+        """Return the rules of a drafted phrase."""
         rules = []
-        for start, weighted in by_start.items():
-            rests = total_by_key(weighted)
+        for start, rests in draft.items():
             scale = next(iter(rests.values()))
             ends = self._continuation(tuple([(rest, w / scale) for rest, w in rests.items()]))
             if start and ends and () not in ends:
@@ -106,111 +83,53 @@ class ClusterUnfolder:
             rules += [(start + end, weight * scale) for end, weight in ends.items()]
         return self._store.factorise(total_by_key(rules))
 
-    def _find_continuation(self, rests: tuple[tuple[_Member, float], ...]) -> dict[Body, float]:
+    def _find_continuation(self, rests: tuple[tuple[Member, float], ...]) -> dict[Body, float]:
         bodies = ((b, w * share) for rest, share in rests for b, w in self._bodies(rest).items())
         return self._store.factorise(total_by_key(bodies))
 
-    def _member(self, use: Use, owner: int, outside: int = 0) -> _Member:
-        outline, makers = self._template(use.layout, owner, outside)
-        return _Member(outline, tuple(map(call, makers, use.sources)), use.modifiers)
-
-    def _find_template(
-        self, layout: Layout, owner: int, outside: int
-    ) -> tuple[_Outline, list[Callable[[Source], Content | _Link]]]:
-        """Return the outline of *layout*, and what gives the content of each of its branches."""
-        joinable = self._view.joinable(layout.items)
-        own, makers = [], []
-        for item, where in zip(layout.items, layout.choices, strict=True):
-            own.append((self._view.example(item), where.slot if where else ANY))
-            waits = self._view.automaton.respellings or (item.own and item.function in joinable)
-            makers.append(self._maker(item, where, owner if waits else None))
-        return self._outline((None,) * outside + layout.path[outside:], tuple(own)), makers
-
-    def _make_content(
-        self, item: Item, where: Destination | None, owner: int | None, source: Source
-    ) -> Content | _Link:
-        if isinstance(source, Filler):
-            source = self._symbols.filler_twins[source]
-            if where and where.clusters and source.look.is_open is not None:
-                return _Link(source, (where.left, where.right))
-        outside = where.left if where and where.only_operators else 0
-        return self._symbols.content(self._view, item, source, outside, owner)
-
-    def _find_split(self, member: _Member) -> tuple[Body, _Member]:
-        """Take off the first slots as far as they are certain, since what follows often recurs."""
-        ready = []
-        for each in member.contents:
-            if type(each) is _Link and each.shared[0] and not each.filler.look.is_open:
-                # Its operators have not been handed up, and may yet turn up in those slots.
-                return (), member
-            ready.append(type(each) is Content and are_categories(each.whole))
-        leaders, rest = self._peel(member.outline, tuple(ready))
-        start = [token for n in leaders for token in cast(Content, member.contents[n]).whole]
-        contents = [each for n, each in enumerate(member.contents) if n not in leaders]
-        return cast(Body, tuple(start)), _Member(rest, tuple(contents), member.modifiers)
-
-    def _find_leaders(
-        self, outline: _Outline, ready: tuple[bool, ...]
-    ) -> tuple[list[int], _Outline]:
-        """Return the branches that fill the first slots whatever arrives, and the frame's rest."""
-        leaders: list[int] = []
-        path = list(outline.path)
-        for step in filter(None, outline.path):
-            table = step.table
-            if not all(
-                p.own or (p.shape.marks and not p.shape.function) for p in table.places.values()
-            ):
-                break
-            seekers = [
-                Seeker(item, ANY, ANY, suits=(Suit(step.slot, Run(_TOP, 0), table, places),))
-                if (places := self._view.fitting(table, item, item.own))
-                and slot in (ANY, step.slot)
-                and number not in leaders
-                else Seeker(item, ANY, ANY)
-                for number, (item, slot) in enumerate(outline.own)
-            ]
-            fragment, slot = Fragment(self._view.automaton, seekers), (_TOP, step.slot)
-            found = fragment.contenders(slot, fragment.suitors[slot]) if fragment.suits else []
-            used = first_open(found[0].places, 0) if found else 0
-            numbers = [suitor.position[1] for suitor in found]
-            if len(found) > 1 or table.missing(used) or not all(ready[n] for n in numbers):
-                break
-            leaders += numbers
-            path[step.slot] = None
-        rest = tuple(each for number, each in enumerate(outline.own) if number not in leaders)
-        return leaders, self._outline(tuple(path), rest)
-
-    def _find_bodies(self, member: _Member) -> dict[Body, float]:
+    def _find_bodies(self, member: Member) -> dict[Body, float]:
         automaton, spell = self._view.automaton, self._arranger.spell
-        ways = self._arrange(member, (0, 0), self._limits.verbs, _TOP)
+        ways = self._arrange(member, (0, 0), self._limits.verbs, TOP)
         return total_by_key(
             (cast(Body, t.tokens) if are_categories(t.tokens) else spell(automaton, t.tokens), w)
             for t, w in ways
         )
 
-    def _find_tails(
-        self, link: _Link, verbs: int, owner: int
-    ) -> list[tuple[_Tail, Content, float]]:
-        """Return the ways to fill *link* with at most *verbs* frames, and the content of each."""
+    def _find_options(self, member: Member, verbs: int, owner: int) -> dict[int, list[_Option]]:
+        """Return the tails for each link of *member*, by its number among the branches."""
+        links = {n: each for n, each in enumerate(member.contents) if isinstance(each, Link)}
+        spare = verbs - len(links)
+        options = {
+            number: self._tails(link, spare, _lower_owner(owner, place)) if spare > 0 else []
+            for place, (number, link) in enumerate(links.items())
+        }
+        category = self._view.automaton.category
+        self._guard.add_arrangements(category, prod(map(len, options.values())))
+        return options
+
+    def _find_tails(self, link: Link, verbs: int, owner: int) -> list[_Option]:
+        """Return the ways to fill *link* with at most *verbs* frames."""
         members = total_by_key(
-            (self._member(use, owner), weight * use.weight)
+            (self._members.of(use, owner), weight * use.weight)
             for _, phrase, weight in link.filler.members
             for use in phrase.uses
         )
-        alike: dict[_Tail, list[tuple[Body, float]]] = defaultdict(list)
+        for member in members:
+            self._options(member, verbs, owner)
+        alike: dict[tuple[_Tail, bool], list[tuple[Body, float]]] = defaultdict(list)
         for member, share in members.items():
             for tail, weight in self._arrange(member, link.shared, verbs, owner):
                 cut = self._find_cut(tail)
                 end = self._arranger.spell(self._view.automaton, tail.tokens[cut:])
-                alike[tail._replace(tokens=tail.tokens[:cut]), not end].append(
-                    (end, share * weight)
-                )
-        kind = link.filler.members[0][0]
-        tails = []
+                start = tail._replace(tokens=tail.tokens[:cut])
+                alike[start, not end].append((end, share * weight))
+        kind, options = link.filler.members[0][0], []
         for (tail, _), ends in alike.items():
             end, weight = self._store.either(total_by_key(ends))
-            tails.append((tail, self._symbols.fixed_content(kind, tail.tokens + end), weight))
-        return tails
+            options.append(
+                _Option(tail, self._symbols.fixed_content(kind, tail.tokens + end), weight)
+            )
+        return options
 
     def _find_cut(self, tail: _Tail) -> int:
         """Return where the end of a tail's tokens begins that nothing above can change."""
@@ -224,25 +143,16 @@ class ClusterUnfolder:
         return len(tokens) if may_join else cut
 
     def _find_seating(
-        self, outline: _Outline, below: tuple[int, ...], shared: tuple[int, int], owner: int
+        self, outline: Outline, below: tuple[int, ...], shared: tuple[int, int], owner: int
     ) -> Seating | None:
         return self._usher.seat(outline.path, outline.own, below, shared, owner)
 
     def _arrange(
-        self, member: _Member, shared: tuple[int, int], verbs: int, owner: int
+        self, member: Member, shared: tuple[int, int], verbs: int, owner: int
     ) -> Iterator[tuple[_Tail, float]]:
         """Yield each way for *member* and at most *verbs* frames in all to fill its own slots."""
-        links = [(n, each) for n, each in enumerate(member.contents) if isinstance(each, _Link)]
-        if len(links) >= verbs:
-            return
-        options = [
-            self._tails(link, verbs - len(links), _lower_owner(owner, number))
-            for number, (_, link) in enumerate(links)
-        ]
-        guard, outcomes = self._symbols.inventory.guard, self._arranger.outcomes
-        category = self._view.automaton.category
-        guard.add_arrangements(category, prod(map(len, options)))
-        for chosen in product(*options):
+        options, outcomes = self._options(member, verbs, owner), self._arranger.outcomes
+        for chosen in product(*options.values()):
             modifiers, verb_count, weight = member.modifiers, 1, 1.0
             for tail, _, share in chosen:
                 modifiers += tail.modifiers
@@ -255,7 +165,7 @@ class ClusterUnfolder:
             if seating is None:
                 continue
             contents = cast(list[Content], list(member.contents))
-            for (number, _), (tail, content, _) in zip(links, chosen, strict=True):
+            for number, (tail, content, _) in zip(options, chosen, strict=True):
                 contents[number] = content
                 contents += tail.contents
             left_over = [contents[number] for number in seating.unsettled_numbers]
@@ -263,14 +173,14 @@ class ClusterUnfolder:
                 outcomes(contest, tuple([contents[number] for number in numbers]))
                 for contest, numbers in seating.contests
             ]
-            guard.add_arrangements(category, prod(map(len, ways)))
+            self._guard.add_arrangements(self._view.automaton.category, prod(map(len, ways)) - 1)
             for outcome in product(*ways):
                 fillings: dict[Run, Tokens] = {}
                 chance = weight
                 for own, share in outcome:
                     fillings |= own
                     chance = chance * share
-                rest = tuple([self._refill(content, fillings) for content in left_over])
+                rest = tuple([self._refill(each, fillings) for each in left_over])
                 tokens = fill_runs(seating.runs, fillings)
                 count = verb_count if self._counts_verbs else 0
                 yield _Tail(seating.unsettled, rest, tokens, modifiers, count), chance

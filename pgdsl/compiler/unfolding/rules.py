@@ -64,6 +64,7 @@ class _Unfolding:
             for head, words in store.words.items()
             if words and head in live
         )
+        word_lists += self._idle_words(word_lists)
         return attrs.evolve(
             self._grammar,
             rules=tuple(rules),
@@ -80,15 +81,27 @@ class _Unfolding:
         inventory.complete()
         symbols = Symbols(inventory, store, self._written)
         unfolders = {name: ClusterUnfolder(view, symbols) for name, view in inventory.views.items()}
+        # Everything is drafted first, so that too large a grammar is refused before the long part.
+        drafts = []
         for category, number in self._named.items():
             phrases = self._standing_alone(inventory.phrases[category])
-            uses = [use for phrase in phrases for use in phrase.uses]
-            store.bodies[number] = unfolders[category].unfold(uses, 0) if uses else {}
+            if uses := [use for phrase in phrases for use in phrase.uses]:
+                drafts.append((category, number, unfolders[category].draft(uses, 0)))
         while symbols.pending:
             phrase, outside, number = symbols.pending.pop()
-            store.bodies[number] = unfolders[phrase.category].unfold(phrase.uses, outside)
+            draft = unfolders[phrase.category].draft(phrase.uses, outside)
+            drafts.append((phrase.category, number, draft))
+        for category, number, draft in drafts:
+            store.bodies[number] = unfolders[category].finish(draft)
         for (number, text), respelt in symbols.arranger.respelt.items():
             store.bodies[respelt] = {(store.respell(number, text),): 1.0}
+
+    def _idle_words(self, word_lists: list[WordList]) -> list[WordList]:
+        """Return the forms that no sentence has, which are then impossible and not unknown."""
+        forms = (f for each in self._compiled.lexicon for f in (*each.forms, each.particle or ""))
+        idle = set(" ".join(forms).split()).difference(*(each.words for each in word_lists))
+        head = self._store.names[self._store.add(f"{self._names.helper}idle")]
+        return [WordList(head, tuple(sorted(idle)))] if idle else []
 
     def _standing_alone(self, phrases: list[Phrase]) -> Iterator[Phrase]:
         """A rule names no mark, so it takes no operator."""

@@ -20,7 +20,7 @@ _MOST_REJECTIONS = 10_000
 
 
 class Sampler:
-    """Samples a *table* that is conditioned on ending. *rejected* counts draws that were too long."""
+    """Samples a *table* that is conditioned on ending. *rejected* counts draws too long."""
 
     def __init__(self, table: RuleTable) -> None:
         self._table = table

@@ -1,10 +1,10 @@
 """What a grammar with frames can add when it rejects a sentence: missing words, and its bounds."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, takewhile
+from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
@@ -183,7 +183,7 @@ class FailureHints:
 
         def likeness(form: _Form) -> tuple[int, ...]:
             same_case = form.text[:1].isupper() == token[:1].isupper()
-            ending = len(os.path.commonprefix([form.text[::-1], token[::-1]]))
+            ending = sum(takewhile(bool, map(eq, form.text[::-1], token[::-1])))
             return not form.entry.rows, same_case, ending, len(form.headword.parts)
 
         forms = chain(*self._forms.values()) if category is None else self._forms_of(category)

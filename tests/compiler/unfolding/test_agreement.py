@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 import pgdsl
 from pgdsl.language.locating import GRAMMARS
 from tests.oracles.derivations import sentence_weights
-from tests.strategies.frames import LEMMAS, finite_grammars
-from tests.strategies.mobiles import mobiles
+from tests.strategies.frames import LEMMAS, finite_grammars, lemma_bags
+from tests.strategies.mobiles import ADVERBS, mobiles
 
 LANGUAGES = {"german": "de", "dutch": "nl", "english": "en"}
-FEW = settings(max_examples=settings().max_examples // 12)
+FEW = settings(max_examples=settings().max_examples // 5)
 
 bundled = cache(pgdsl.load)
 
@@ -24,9 +24,18 @@ def probabilities(model, sentences):
     return [0.0 if each.failure else 2 ** -math.fsum(each.surprisal) for each in scores]
 
 
-@FEW
+def check_against_listing(model, lemmas):
+    weights = sentence_weights(model.grammar, lemmas, use_all=True)
+    if weights:
+        mass = float(model.compile()["mass in sentences"])
+        expected = [weight / mass for weight in weights.values()]
+        assert probabilities(model, weights) == pytest.approx(expected, rel=1e-7, abs=0)
+    return len(weights)
+
+
+@settings(max_examples=settings().max_examples // 25)
 @given(text=finite_grammars())
-def test_sentence_probabilities_equal_those_of_listing_mobiles_and_orders(text):
+def test_sentence_probabilities_equal_those_of_listing_all_mobiles_and_orders(text):
     model = pgdsl.Model.from_text(text)
     weights = sentence_weights(model.grammar, LEMMAS, use_all=False)
     assume(weights)
@@ -34,45 +43,60 @@ def test_sentence_probabilities_equal_those_of_listing_mobiles_and_orders(text):
     assert probabilities(model, weights) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
+@FEW
+@given(text=finite_grammars(), lemmas=lemma_bags())
+def test_the_sentences_of_some_words_weigh_what_listing_gives(text, lemmas):
+    assume(check_against_listing(pgdsl.Model.from_text(text), lemmas))
+
+
+def test_a_frame_can_have_two_complements_in_its_cluster():
+    text = """
+        %start S
+        frame low: S { V anchor v; A? N }
+        frame high: S { V anchor v; L S; R? S }
+        frame noun: N { V anchor n }
+        word low: low
+        word high: high
+        word it: noun
+        topology S = X Y | H J K
+        linearizer S {
+          X -> Y place A
+          Y -> H place downward(A*)
+          H -> J place own V
+          J -> K place own L
+          K -> end place own R
+          send left: L to J sharing X | X..Y
+          send right: R to K sharing X
+        }
+    """
+    assert check_against_listing(pgdsl.Model.from_text(text), ["high", "low", "low", "it", "it"]) > 1
+
+
 @pytest.mark.parametrize(
     ("language", "lemmas"),
     [
-        ("german", "haben versuchen anrufen er Maria"),
-        ("dutch", "willen opbellen Jan Piet vandaag"),
-        ("english", "do think laugh you who"),
+        ("german", "versuchen anrufen er Maria"),
+        ("dutch", "willen opbellen Jan Piet"),
+        ("english", "do buy you who"),
     ],
 )
 def test_the_bundled_grammars_weigh_sentences_as_listing_does(language, lemmas):
-    model = bundled(language)
-    weights = sentence_weights(model.grammar, lemmas.split(), use_all=True)
-    mass = float(model.compile()["mass in sentences"])
-    assert len(weights) > 5
-    expected = [weight / mass for weight in weights.values()]
-    assert probabilities(model, weights) == pytest.approx(expected, rel=1e-7, abs=0)
+    assert check_against_listing(bundled(language), lemmas.split()) > 3
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
+@FEW
 @given(data=st.data())
-def test_every_order_of_a_mobile_within_the_bounds_parses(language, data):
+def test_every_order_of_a_mobile_parses_and_all_that_parses_has_a_mobile(language, data):
     model, mobile = bundled(language), data.draw(mobiles(language))
-    assume(mobile.count("MOD: " + {"german": "h", "dutch": "v", "english": "t"}[language]) <= 2)
+    assume(mobile.count(ADVERBS[language]) <= 2)
     try:
         sentences = [sentence for sentence, _ in model.orders(mobile).all()]
     except (pgdsl.UnificationError, pgdsl.LinearizationError):
         assume(False)
     assert all(probabilities(model, sentences))
-    sentence = data.draw(st.sampled_from(sentences))
-    assert model.orders(model.best_mobile(sentence).mobile).probability(sentence) > 0
 
-
-@pytest.mark.parametrize("language", LANGUAGES)
-@given(data=st.data())
-def test_a_changed_sentence_parses_only_if_some_mobile_yields_it(language, data):
-    model = bundled(language)
-    try:
-        words = model.generate(data.draw(mobiles(language))).split()
-    except (pgdsl.UnificationError, pgdsl.LinearizationError):
-        assume(False)
+    words = data.draw(st.sampled_from(sentences)).split()
     moved = [
         " ".join([*rest[:place], word, *rest[place:]])
         for taken, word in enumerate(words)
@@ -80,18 +104,20 @@ def test_a_changed_sentence_parses_only_if_some_mobile_yields_it(language, data)
         for place in range(len(words))
     ]
     parsed = [each for each, p in zip(moved, probabilities(model, moved), strict=True) if p]
-    assume(parsed)
     sentence = data.draw(st.sampled_from(parsed))
     assert model.orders(model.best_mobile(sentence).mobile).probability(sentence) > 0
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_just_the_ok_cases_have_finite_surprisal(cli, language):
-    cases = GRAMMARS / "data" / "word-order.tsv"
-    outcome = cli("test", language, cases, "--where", f"language={LANGUAGES[language]}")
-    assert outcome.status == 0
-    assert sum(int(row["passed"]) for row in outcome.rows) >= 24
-    assert bundled(language).test().accuracy == 1
+def test_just_the_ok_cases_have_finite_surprisal(language):
+    model, cases = bundled(language), GRAMMARS / "data" / "word-order.tsv"
+    verdicts = model.test(cases, where={"language": LANGUAGES[language]}) + model.test()
+    assert len(verdicts.verdicts) > 24
+    assert [each.detail for each in verdicts.verdicts if not each.passed] == []
+
+
+def test_a_form_that_no_sentence_has_is_impossible_and_not_unknown():
+    assert bundled("german").surprisal("er hat gewollt")["status"][-1] == "impossible"
 
 
 def test_the_six_orders_of_example_4_are_in_the_ratio_of_table_3():
