@@ -112,7 +112,10 @@ class Comprehension(ModelBase):
     def _tokens(self, sentence: str | Sequence[str]) -> list[str]:
         if not isinstance(sentence, str):
             tokens = list(sentence)
-            if any(not isinstance(token, str) or " " in token for token in tokens):
+            if not all(
+                isinstance(token, str) and (" " not in token or token in self.compiled.vocabulary)
+                for token in tokens
+            ):
                 raise InputError("give one sentence: a string, or a list of its tokens")
             return tokens
         words = sentence.split()

@@ -204,6 +204,19 @@ def test_trees_are_shown_in_the_labels_of_the_treebank():
     ]
 
 
+def test_an_unknown_word_is_shown_as_typed_and_pays_for_its_spelling():
+    model = Model.from_text("%unknown\nS -> N [3] | V [1]\nN -> 'owl' | <*>\nV -> 'hoot' | <*>")
+    (row,) = model.surprisal("wug", by="sentence", eos=True, measures="best_trees")
+    parses = model.parses("wug", 5)
+
+    assert shown(parses) == ["(S (N wug))", "(S (V wug))"]
+    assert sum(parse.probability for parse in parses) == pytest.approx(
+        2 ** -row["surprisal"], abs=0, rel=1e-9
+    )
+    assert [parse.share for parse in parses] == pytest.approx([0.75, 0.25])
+    assert [share for _, share in row["best_trees"]] == pytest.approx([0.75, 0.25])
+
+
 def test_a_cycle_that_is_nearly_certain_is_not_taken_for_a_tie():
     model = Model.from_text("S -> A\nA -> A [100000000000] | B [1]\nB -> 'a'")
     assert shown(model.parses("a", 2)) == ["(S (A (B a)))", "(S (A (A (B a))))"]
