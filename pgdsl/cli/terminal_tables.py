@@ -1,6 +1,7 @@
 """Result tables for people to read, with rounded numbers and no text taken for markup."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from rich import box
@@ -48,15 +49,21 @@ def _table(columns: Sequence[_Column]) -> Table:
 def _blocks(
     columns: Sequence[_Column], optional: Collection[str], room: int
 ) -> list[list[_Column]]:
-    """Return *columns* in groups that each fit in *room*. Optional ones only fill the first."""
+    """Return *columns* in groups that each fit in *room*. Optional ones only fill the first.
+
+    Each group begins with the text columns that name the rows, if there is room.
+    """
+    labels = list(takewhile(lambda column: not column.is_numeric, columns))
+    labels_width = sum(column.width + _GAP for column in labels) - _GAP
     blocks: list[list[_Column]] = [[]]
     widths = [-_GAP]
     for column in columns:
         if column.name not in optional:
             width = min(column.width, _FOLDED_WIDTH) + _GAP
             if blocks[-1] and widths[-1] + width > room:
-                blocks.append([])
-                widths.append(-_GAP)
+                repeats = labels_width + width <= room
+                blocks.append([*labels] if repeats else [])
+                widths.append(labels_width if repeats else -_GAP)
             blocks[-1].append(column)
             widths[-1] += width
     for column in columns:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TypeVar
 
 from pgdsl.support.errors import InputError
@@ -70,13 +71,13 @@ def _cluster(
     function: Callable[[Shared, Task], Outcome], shared: Shared, address: str
 ) -> Iterator[tuple[Callable[[Task], Future[Outcome]], int]]:
     try:
-        from distributed import Client
+        distributed = import_module("distributed")
     except ImportError as error:
         raise InputError(
             "running on a cluster needs Dask", hint="install pgdsl with its extra [dask]."
         ) from error
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}") from error
     with client:

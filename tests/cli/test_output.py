@@ -85,6 +85,13 @@ def test_a_narrow_terminal_never_breaks_a_number(capsys, monkeypatch):
     assert "no room for column_5" in shown.err
 
 
+def test_columns_that_follow_below_keep_their_rows_names(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    show_on_terminal(["name", "first", "second", "third"], [[["owl"], [1], [2], [3]]], None, ())
+    rows = [line.split() for line in capsys.readouterr().out.splitlines() if "owl" in line]
+    assert rows == [["owl", "1", "2"], ["owl", "3"]]
+
+
 def rows_until(error):
     yield from ([number, "x"] for number in range(1500))
     raise error
