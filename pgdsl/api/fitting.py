@@ -58,7 +58,7 @@ class Fitting(Producing):
     def _parameters(self, prior: float) -> "Parameters":
         from pgdsl.fitting.weights.parameters import RuleProbabilities
 
-        if self.grammar.performance is None:
+        if not self.compiled.has_frames:
             return RuleProbabilities(self.grammar, prior)
         from pgdsl.fitting.weights.frames import FrameWeights
 

@@ -57,6 +57,6 @@ class Testing(BothWays):
 
     def _describe(self, tokens: list[str]) -> str:
         """Return the best analysis of a sentence: its mobile if it has one, or else its tree."""
-        if self.grammar.performance and (found := self._mobile_reader.read(tokens)):
+        if self.compiled.has_frames and (found := self._mobile_reader.read(tokens)):
             return found.text
         return str(self.parses(tokens)[0].tree)

@@ -68,11 +68,13 @@ def compile_for_tags(compiled: CompiledGrammar) -> CompiledGrammar:
 
 
 def _compile_production(grammar: Grammar) -> "CompiledProduction | None":
+    """Check all that is not a weighted rule, and return it if there are frames."""
     if grammar.performance is None:
         return None
     from pgdsl.compiler.production.compiled import compile_production
 
-    return compile_production(grammar)
+    production = compile_production(grammar)
+    return production if production and production.frames else None
 
 
 def _unknown_word_model(grammar: Grammar, rules: RuleTable) -> "UnknownWordModel | None":

@@ -19,7 +19,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _TABLE_NAME = re.compile(r"(?i).*\.(?:csv|tsv|tab|tok|xlsx|xlsm|xls|ods)(?:\.gz|\.xz|#.*)?")
 
 
-def text_source(text: str | Iterable[str]) -> Source:
+def text_source(text: str | Iterable[str]) -> list[list[str]]:
     """Return *text* as a source: a string of lines, or several strings that each count as one."""
     if not isinstance(text, Iterable):
         raise InputError(f"text must be a string or a list of strings, not {type(text).__name__}")

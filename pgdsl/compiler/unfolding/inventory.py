@@ -168,7 +168,7 @@ class Inventory:
     ) -> Iterator[tuple[_Stage, _Filling]]:
         """Yield each way to fill one more branch, with the stage that it leads to."""
         repeats = socket.again is not None
-        most_operators = self.views[variant.category].most_operators
+        view = self.views[variant.category]
         pending: list[tuple[_Stage, tuple[Filler, ...], int]] = [(stage, (), 0)]
         count = 0
         while pending:
@@ -180,8 +180,9 @@ class Inventory:
                 if not repeats or modifiers == self.compiled.source.limits.modifiers:
                     continue
             for number, filler in enumerate(fillers[first:], first):
-                carried = operators + bool(filler.look.item.marks) + len(filler.exports)
-                if carried <= most_operators and (
+                carried = operators + bool(filler.look.item.marks & view.travelling)
+                carried += len(filler.exports)
+                if carried <= view.most_operators and (
                     after := variant.attach(state, socket, filler.features)
                 ):
                     longer = _Stage(after, modifiers + repeats, carried)

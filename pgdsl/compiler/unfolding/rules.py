@@ -3,7 +3,7 @@
 Weights are left as they multiply out, and total what succeeds; the pipeline conditions on that.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import attrs
 
@@ -16,7 +16,7 @@ from pgdsl.compiler.unfolding.store import RuleStore, total_by_key
 from pgdsl.compiler.unfolding.symbols import Symbols
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.production import Weighed
-from pgdsl.grammar.rules import Rule, WordList
+from pgdsl.grammar.rules import Rule, Word, WordList
 
 
 def unfold(grammar: Grammar, compiled: CompiledProduction) -> Grammar:
@@ -52,19 +52,23 @@ class _Unfolding:
         self._unfold_frames()
         names, store = self._store.names, self._store
         live = store.find_live(self._named.values(), self._written.values())
+        words = {number: Word(text) for number, text in store.texts.items() if number in live}
+        symbols = [words.get(number, name) for number, name in enumerate(names)]
         rules, word_lists = self._weigh_written()
         rules += (
-            Rule(names[head], tuple([names[child] for child in body]), weight)
+            Rule(names[head], tuple([symbols[child] for child in body]), weight)
             for head in sorted(live)
             for body, weight in store.bodies[head].items()
             if live.issuperset(body)
         )
         word_lists += (
-            WordList(names[head], tuple(words), tuple(words.values()))
-            for head, words in store.words.items()
-            if words and head in live
+            WordList(names[head], tuple(listed), tuple(listed.values()))
+            for head, listed in store.words.items()
+            if listed and head in live and head not in words
         )
-        word_lists += self._idle_words(word_lists)
+        word_lists += self._idle_words(
+            [*(each.words for each in word_lists), (w.text for w in words.values())]
+        )
         return attrs.evolve(
             self._grammar,
             rules=tuple(rules),
@@ -96,10 +100,10 @@ class _Unfolding:
         for (number, text), respelt in symbols.arranger.respelt.items():
             store.bodies[respelt] = {(store.respell(number, text),): 1.0}
 
-    def _idle_words(self, word_lists: list[WordList]) -> list[WordList]:
+    def _idle_words(self, used: list[Iterable[str]]) -> list[WordList]:
         """Return the forms that no sentence has, which are then impossible and not unknown."""
         forms = (f for each in self._compiled.lexicon for f in (*each.forms, each.particle or ""))
-        idle = set(" ".join(forms).split()).difference(*(each.words for each in word_lists))
+        idle = set(" ".join(forms).split()).difference(*used)
         head = self._store.names[self._store.add(f"{self._names.helper}idle")]
         return [WordList(head, tuple(sorted(idle)))] if idle else []
 

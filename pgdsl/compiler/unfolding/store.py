@@ -33,6 +33,8 @@ class RuleStore:
         self.names: list[str] = []
         self.bodies: list[dict[Body, float]] = []
         self.words: dict[int, dict[str, float]] = {}
+        #: The categories that a rule has as the one word that they stand for.
+        self.texts: dict[int, str] = {}
         self._name_counts = Counter(taken)
         self._by_bodies: dict[frozenset[Body], list[int]] = defaultdict(list)
 

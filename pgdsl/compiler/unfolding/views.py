@@ -42,13 +42,13 @@ class View:
         #: The marks whose bearers can land only in the first slot, if any sharing relies on that.
         self.travelling = automaton.first_marks if any(w.only_operators for w in ways) else 0
         self._sees_depth_first = any(place.by_depth for slot, place in self._places if slot == 0)
-        many = compiled.source.limits.modifiers
+        many = max(1, compiled.source.limits.modifiers)
         first = (step.table.places for step in steps if step.slot == 0)
         room = (
             sum(1 if p.closes & bit else many for bit, p in places.items() if p.shape.marks)
             for places in first
         )
-        #: The most operators that one frame can have or be handed.
+        #: The most of those operators that one frame can have or be handed.
         self.most_operators = max(room) if self.travelling else inf
         self.example = cache(self._example)
         self.kind = cache(self._kind)

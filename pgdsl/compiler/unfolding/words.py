@@ -59,7 +59,8 @@ class WordCategories:
         return self.of_text("".join(texts))
 
     def _of_text(self, text: str) -> int:
-        category = self._store.add(self._store.naming.helper + text)
+        category = self._store.add()
+        self._store.texts[category] = text
         self._spell(category, {text: 1.0})
         return category
 

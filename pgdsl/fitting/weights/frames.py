@@ -127,7 +127,7 @@ class FrameWeights:
         return attrs.evolve(self._table, weights=weights, entry_weights=entries)
 
     def objective(self, values: Floats, evidence: Evidence) -> float:
-        return evidence.log_likelihood + self._log_prior(values)
+        return float(evidence.log_likelihood) + self._log_prior(values)
 
     def _log_prior(self, values: Floats) -> float:
         counted = self._pseudocounts > 0

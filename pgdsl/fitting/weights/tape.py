@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgdsl.compiler.arrays import Floats, Integers
+from pgdsl.compiler.arrays import Floats, Integers, sum_by
 from pgdsl.support.kernels import kernel
 
 _GIVEN, _ADD, _SUBTRACT, _MULTIPLY, _DIVIDE = range(5)
@@ -101,9 +101,9 @@ class Circuit(NamedTuple):
 
     def slopes(self, values: Floats, pulls: Floats) -> Floats:
         """Return the derivative, by each input, of the sum of the outputs times *pulls*."""
-        slopes = np.bincount(self.outputs, pulls, len(values))
+        slopes = sum_by(self.outputs, pulls, len(values))
         _run_backwards(self.steps, values, slopes)
-        return slopes[self.inputs].astype(np.float64)
+        return slopes[self.inputs]
 
 
 @kernel

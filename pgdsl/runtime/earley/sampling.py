@@ -1,6 +1,5 @@
 """Draws sentences from a grammar's rules."""
 
-from bisect import bisect
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
@@ -49,7 +48,7 @@ class Sampler:
         pending = [self._table.start]
         for _ in range(_STEPS_PER_WORD * (most_words + 1)):
             cumulative, outcomes = self._options(pending.pop())
-            outcome = outcomes[bisect(cumulative, random.random() * cumulative[-1])]
+            [outcome] = random.choices(outcomes, cum_weights=cumulative)
             if isinstance(outcome, str):
                 tokens.append(outcome)
                 if len(tokens) > most_words:

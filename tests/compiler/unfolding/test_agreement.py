@@ -69,7 +69,8 @@ def test_a_frame_can_have_two_complements_in_its_cluster():
           send right: R to K sharing X
         }
     """
-    assert check_against_listing(pgdsl.Model.from_text(text), ["high", "low", "low", "it", "it"]) > 1
+    lemmas = ["high", "low", "low", "it", "it"]
+    assert check_against_listing(pgdsl.Model.from_text(text), lemmas) > 1
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,34 @@ def test_the_rules_of_a_category_with_frames_count_as_one_more_frame():
     assert [someone / he, either / he, that / he] == pytest.approx([1 / 8, 1 / 8, 3 / 8])
 
 
+def test_an_operator_with_a_slot_of_its_own_leaves_room_for_one_that_travels():
+    text = """
+        %start S
+        feature mark = plain | +WH | +FOCUS
+        frame inner: S { HD anchor v; A N [+WH]; B N [+FOCUS] }
+        frame outer: S { HD anchor v; C S }
+        frame pronoun: N { HD anchor n }
+        word likes: inner
+        word say: outer
+        word who: pronoun
+        topology S = F M E
+        linearizer S {
+          F -> M place +WH
+          M -> E place own HD < +FOCUS
+          E -> end place C
+          send down: C to E sharing F
+        }
+    """
+    assert chances(text, "who likes who", "who say say likes who") == pytest.approx([1 / 2, 1 / 8])
+
+
+def test_rules_beside_an_order_model_alone_are_still_checked_as_rules():
+    model = pgdsl.Model.from_text(
+        "%start S\nS -> S S [0.7] | 'ha' [0.3]\nlimit 2 verbs, 1 modifier"
+    )
+    assert "3/7" in str(model.compiled.warnings[0])
+
+
 def test_a_form_with_a_space_is_read_as_its_words():
     model = pgdsl.Model.from_text(SMALL + "word 'New York': name [sg]")
     assert probabilities(model, ["New York runs"]) == probabilities(model, ["he runs"])
