@@ -19,7 +19,7 @@ from pgdsl.runtime.linearizer.why_not.words import Wording
 from pgdsl.support.errors import InputError
 
 #: How many words may be listed in derivations, and how many spoken in trying them.
-_WORDS_TRIED = 40_000
+_WORDS_TRIED = 15_000
 #: How far above the word at fault a change to the mobile is sought.
 _NODES_CHANGED = 6
 _OUTER_MARKS = re.compile(r"^\W+|\W+$")
@@ -51,7 +51,7 @@ def explain(analyser: Analyser, mobile: Mobile, sentence: str) -> Explanation:
     else:
         fault = min(wordings, key=lambda wording: wording.misfit(words)).blame(words)
     if budget in (len(derivations), len(tried)):
-        hints.append("the mobile has very many derivations; this is the nearest of those tried.")
+        hints.append("there are too many ways to try; this is the nearest that was found.")
     for change, changed in _changed_mobiles(analyser, mobile, fault.node):
         with suppress(InputError):
             if Orders(analyser, changed).probability(" ".join(words)):
