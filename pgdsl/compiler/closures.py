@@ -40,7 +40,9 @@ class Factors(NamedTuple):
         """Return the factors in the kernel's form."""
         size = len(self.loops)
         return Closure(
-            _pack(self.upward, size, semiring), self.loops, _pack(self.downward, size, semiring)
+            _pack(self.upward, size, semiring, direction=1),
+            self.loops,
+            _pack(self.downward, size, semiring, direction=-1),
         )
 
 
@@ -100,10 +102,26 @@ def _join(parts: list[Edges]) -> Edges:
     return Edges(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _pack(edges: Edges, size: int, semiring: Semiring) -> Sweep:
+def _pack(edges: Edges, size: int, semiring: Semiring, direction: int) -> Sweep:
+    source_blocks, source_lanes = np.divmod(edges.sources, LANES)
     blocks, lanes = np.divmod(edges.targets, LANES)
-    numbers, examples = number_distinct(edges.sources, blocks)
+    in_turn = source_blocks * LANES + (source_lanes if direction > 0 else LANES - 1 - source_lanes)
+    pieces, examples = number_distinct(in_turn, blocks)
     weights = np.full(len(examples) * LANES, semiring.zero, dtype=edges.weights.dtype)
-    weights[numbers * LANES + lanes] = edges.weights
-    row_starts = starts_from_rows(edges.sources[examples], size)
-    return Sweep(row_starts.astype(np.uint32), blocks[examples].astype(np.uint32), weights)
+    weights[pieces * LANES + lanes] = edges.weights
+
+    source_blocks, blocks = source_blocks[examples], blocks[examples]
+    reaches, reach_examples = number_distinct(source_blocks, blocks // 64)
+    reach_bits = np.zeros(len(reach_examples), np.int64)
+    np.bitwise_or.at(reach_bits, reaches, 1 << (blocks.astype(np.int64) % 64))
+    return Sweep(
+        piece_starts=starts_from_rows(source_blocks, size // LANES).astype(np.uint32),
+        sources=edges.sources[examples].astype(np.uint32),
+        targets=(blocks * LANES).astype(np.uint32),
+        weights=weights,
+        reach_starts=starts_from_rows(source_blocks[reach_examples], size // LANES).astype(
+            np.uint32
+        ),
+        reach_words=(blocks[reach_examples] // 64).astype(np.uint32),
+        reach_bits=reach_bits,
+    )

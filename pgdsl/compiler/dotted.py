@@ -158,5 +158,5 @@ def _transposed(closure: Closure) -> Closure:
 def _edges(sweep: Sweep) -> Edges:
     positions = np.flatnonzero(sweep.weights)
     pieces, lanes = np.divmod(positions, LANES)
-    sources = rows_from_starts(sweep.row_starts)[pieces]
-    return Edges(sources, sweep.blocks[pieces] * LANES + lanes, sweep.weights[positions])
+    targets = sweep.targets[pieces] + lanes
+    return Edges(sweep.sources[pieces].astype(np.int64), targets, sweep.weights[positions])

@@ -84,22 +84,18 @@ def lay_out(table: RuleTable, arcs: Arcs, weighting: Weighting, *, merge: bool =
     units = Edges(targets[unit_arcs], lefts[unit_arcs], weighted.weights[unit_arcs])
     unit_children = factorise(units, size, semiring)
 
-    binary_arcs = np.lexsort((targets, lefts, awaited))[len(unit_arcs) :]
+    binary_arcs = np.lexsort((lefts, targets, awaited))[len(unit_arcs) :]
     binary = WeightedArcs(lefts, awaited, targets, weighted.weights).select(binary_arcs)
-    runs, run_examples = number_distinct(binary.awaited, binary.lefts)
-    run_lefts, run_awaited = binary.lefts[run_examples], binary.awaited[run_examples]
-    node_runs = np.argsort(run_lefts, kind="stable")
     groups, group_examples = number_distinct(binary.awaited, binary.targets)
-    group_starts = starts_from_rows(binary.awaited[group_examples], size)
 
     entry_categories = renumbered[table.entry_categories]
     entries = np.flatnonzero((entry_categories != NOTHING) & (weighting.entries != semiring.zero))
     entry_terminals = rows_from_starts(table.entry_starts)[entries]
-    from_states = run_lefts >= size
+    from_states = binary.lefts >= size
     lookaheads, lookahead_rows = _lookaheads(
         len(node_heads),
-        np.append(corners.sources, run_lefts[from_states]),
-        np.append(corners.targets, run_awaited[from_states]),
+        np.append(corners.sources, binary.lefts[from_states]),
+        np.append(corners.targets, binary.awaited[from_states]),
         np.unique(entry_categories[entries]),
     )
 
@@ -113,15 +109,10 @@ def lay_out(table: RuleTable, arcs: Arcs, weighting: Weighting, *, merge: bool =
         entry_weights=weighting.entries[entries],
         lookaheads=lookaheads,
         lookahead_rows=_compact(lookahead_rows[:size]),
-        node_run_starts=_compact(starts_from_rows(run_lefts, len(node_heads))),
-        node_runs=_compact(node_runs),
-        node_run_awaited=_compact(run_awaited[node_runs]),
-        run_lefts=_compact(run_lefts),
-        run_awaited=_compact(run_awaited),
-        run_arc_starts=_compact(starts_from_rows(runs, len(run_examples))),
-        arc_groups=_compact(groups - group_starts[binary.awaited]),
+        arc_starts=_compact(starts_from_rows(binary.awaited, size)),
+        arc_lefts=_compact(binary.lefts),
+        arc_groups=_compact(groups),
         arc_weights=binary.weights,
-        group_starts=_compact(group_starts),
         group_targets=_compact(binary.targets[group_examples]),
         left_corners=factorise(corners, size, semiring).pack(semiring),
         unit_parents=unit_children.reversed().pack(semiring),

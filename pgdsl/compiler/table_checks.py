@@ -4,7 +4,7 @@ import numpy as np
 
 from pgdsl.compiler.arrays import Integers, rows_from_starts
 from pgdsl.compiler.rule_table import RuleTable
-from pgdsl.compiler.tables import LANES, Closure, Tables
+from pgdsl.compiler.tables import LANES, Closure, Sweep, Tables
 
 
 def are_sound(rules: RuleTable, tables: Tables) -> bool:
@@ -29,33 +29,24 @@ def _rules_are_sound(rules: RuleTable, terminal_count: int) -> bool:
 
 def _tables_are_sound(tables: Tables, category_count: int, terminal_count: int) -> bool:
     size, node_count = len(tables.categories), len(tables.node_heads)
-    run_count, group_counts = len(tables.run_lefts), np.diff(tables.group_starts)
+    arc_count, group_steps = len(tables.arc_weights), np.diff(tables.arc_groups.astype(np.int64))
     return bool(
         size % LANES == 0
         and 0 <= tables.start < size <= node_count
         and tables.empty_sentence.shape == (1,)
         and _below(category_count + 1, tables.categories + 1)
-        and _below(size, tables.node_heads, tables.entry_categories, tables.run_awaited)
-        and _below(node_count, tables.run_lefts, tables.group_targets)
+        and _below(size, tables.node_heads, tables.entry_categories)
+        and _below(node_count, tables.arc_lefts, tables.group_targets)
         and len(tables.entry_categories) == len(tables.entry_weights)
         and _divides(tables.entry_starts, terminal_count, len(tables.entry_weights))
         and tables.lookaheads.shape[1:] == (-(-node_count // 64),)
         and len(tables.lookahead_rows) == size
         and _below(len(tables.lookaheads), tables.lookahead_rows)
-        and len(tables.run_awaited) == run_count
-        and (tables.run_awaited[1:] >= tables.run_awaited[:-1]).all()
-        and _divides(tables.node_run_starts, node_count, len(tables.node_runs))
-        and np.array_equal(
-            tables.run_lefts[tables.node_runs], rows_from_starts(tables.node_run_starts)
-        )
-        and np.array_equal(tables.run_awaited[tables.node_runs], tables.node_run_awaited)
-        and len(tables.arc_groups) == len(tables.arc_weights)
-        and _divides(tables.run_arc_starts, run_count, len(tables.arc_groups))
-        and _divides(tables.group_starts, size, len(tables.group_targets))
-        and (
-            tables.arc_groups
-            < np.repeat(group_counts[tables.run_awaited], np.diff(tables.run_arc_starts))
-        ).all()
+        and len(tables.arc_lefts) == len(tables.arc_groups) == arc_count
+        and _divides(tables.arc_starts, size, arc_count)
+        and _below(len(tables.group_targets), tables.arc_groups)
+        and (group_steps >= 0).all()
+        and group_steps[np.diff(rows_from_starts(tables.arc_starts)) > 0].all()
         and _closure_is_sound(tables.left_corners, size)
         and _closure_is_sound(tables.unit_parents, size)
     )
@@ -63,10 +54,21 @@ def _tables_are_sound(tables: Tables, category_count: int, terminal_count: int) 
 
 def _closure_is_sound(closure: Closure, size: int) -> bool:
     return len(closure.loops) == size and all(
-        _divides(sweep.row_starts, size, len(sweep.blocks))
-        and _below(size // LANES, sweep.blocks)
-        and len(sweep.weights) == LANES * len(sweep.blocks)
-        for sweep in (closure.upward, closure.downward)
+        _sweep_is_sound(sweep, size) for sweep in (closure.upward, closure.downward)
+    )
+
+
+def _sweep_is_sound(sweep: Sweep, size: int) -> bool:
+    block_count = size // LANES
+    beyond_the_last = sweep.reach_bits[sweep.reach_words == block_count // 64] >> block_count % 64
+    return (
+        len(sweep.weights) == LANES * len(sweep.sources) == LANES * len(sweep.targets)
+        and _divides(sweep.piece_starts, block_count, len(sweep.sources))
+        and _below(size, sweep.sources)
+        and _below(size - LANES + 1, sweep.targets)
+        and _divides(sweep.reach_starts, block_count, len(sweep.reach_bits))
+        and _below(-(-block_count // 64), sweep.reach_words)
+        and not beyond_the_last.any()
     )
 
 

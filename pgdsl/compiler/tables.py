@@ -12,11 +12,20 @@ LANES = 8
 
 
 class Sweep(NamedTuple):
-    """A triangular matrix over categories. Each row is stored as the blocks that are not zero."""
+    """A triangular matrix over categories, as *pieces*: the blocks of its rows that are not zero.
 
-    row_starts: Integers
-    blocks: Integers
+    The ``*_starts`` divide the other arrays by the block that a row belongs to.
+    """
+
+    piece_starts: Integers
+    sources: Integers
+    #: The first category of each piece.
+    targets: Integers
     weights: Values
+    #: The words of a bit set of all the blocks that the pieces lie in.
+    reach_starts: Integers
+    reach_words: Integers
+    reach_bits: Integers
 
 
 class Closure(NamedTuple):
@@ -34,8 +43,8 @@ class Closure(NamedTuple):
 class Tables(NamedTuple):
     """Automata, lexicon and closures. Categories are numbered anew, parents before left corners.
 
-    The arcs that await one category and share a target form a *group*; the chart has one item
-    for each. The arcs that await one category and share a left node form a *run*.
+    Arcs are sorted by the category that they await. Those that also share a target form a *group*,
+    and the chart has one item for each.
     """
 
     start: int
@@ -54,16 +63,10 @@ class Tables(NamedTuple):
     lookaheads: Integers
     lookahead_rows: Integers
 
-    node_run_starts: Integers
-    node_runs: Integers
-    node_run_awaited: Integers
-    run_lefts: Integers
-    run_awaited: Integers
-    run_arc_starts: Integers
-    #: Counted from the first group of the awaited category.
+    arc_starts: Integers
+    arc_lefts: Integers
     arc_groups: Integers
     arc_weights: Values
-    group_starts: Integers
     group_targets: Integers
 
     #: From a category to those that it can begin with: R_L in Stolcke (1995), section 4.5.1.

@@ -125,17 +125,24 @@ class _Emitter:
     def is_nonzero(self, value: _Parts) -> Any:
         return self._any(self._nonzero(value[0]))
 
-    def may_underflow(self, value: _Parts) -> Any:
+    def nonzero_lanes(self, block: _Parts) -> Any:
+        return _as_bits(self.builder, self._nonzero(block[0]))
+
+    def tiny_part(self, value: _Parts) -> _Parts:
+        zero = self.zero_like(value)
         if self.logarithmic:
-            return cgutils.false_bit
+            return zero
         small = self.builder.fcmp_ordered("<", value[0], _like(value[0], SMALLEST_SAFE))
-        return self._any(self.builder.and_(small, self._nonzero(value[0])))
+        return [self.builder.select(small, value[0], zero[0]), *zero[1:]]
+
+    def may_underflow(self, value: _Parts) -> Any:
+        return self.is_nonzero(self.tiny_part(value))
 
     def _nonzero(self, real: Any) -> Any:
         return self.builder.fcmp_unordered(">", real, _like(real, self.logarithmic * LOG_ZERO / 2))
 
     def _any(self, flags: Any) -> Any:
-        bits = self.builder.bitcast(flags, ir.IntType(getattr(flags.type, "count", 1)))
+        bits = _as_bits(self.builder, flags)
         return self.builder.icmp_unsigned("!=", bits, bits.type(0))
 
     def _add(self, first: Any, second: Any) -> Any:
@@ -155,6 +162,11 @@ class _Emitter:
 def _like(value: Any, number: float) -> Any:
     count = getattr(value.type, "count", None)
     return ir.Constant(value.type, [float(number)] * count if count else float(number))
+
+
+def _as_bits(builder: Any, flags: Any) -> Any:
+    bits = builder.bitcast(flags, ir.IntType(getattr(flags.type, "count", 1)))
+    return builder.zext(bits, ir.IntType(64))
 
 
 def _pick(builder: Any, vector: Any, lanes: Any, second: Any = None) -> Any:
@@ -183,7 +195,7 @@ def _operation(emit: Callable[..., Any], ring: Any, *operands: Any, result: Any 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         values = [_take_apart(builder, value, as_block=bool(blocks)) for value in arguments[1:]]
         outcome = emit(_Emitter(builder, ring.instance_class), *values)
-        return outcome if result == types.boolean else _put_together(builder, outcome)
+        return _put_together(builder, outcome) if isinstance(outcome, list) else outcome
 
     return result(ring, *operands), generate
 
@@ -238,6 +250,18 @@ def is_nonzero(_typing: Any, ring: Any, value: Any) -> Any:
 
 
 @_primitive
+def nonzero_lanes(_typing: Any, ring: Any, block: Any) -> Any:
+    """A bit for each lane that is not zero."""
+    return _operation(_Emitter.nonzero_lanes, ring, block, result=types.int64)
+
+
+@_primitive
+def tiny_part(_typing: Any, ring: Any, value: Any) -> Any:
+    """The lanes of *value* that may underflow, with zero in the others."""
+    return _operation(_Emitter.tiny_part, ring, value)
+
+
+@_primitive
 def may_underflow(_typing: Any, ring: Any, value: Any) -> Any:
     """Whether any lane is so small that a product with it could be lost."""
     return _operation(_Emitter.may_underflow, ring, value, result=types.boolean)
@@ -280,3 +304,17 @@ def store(_typing: Any, array: Any, position: Any, block: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, position, block), generate
+
+
+@_primitive
+def flag_bits(_typing: Any, flags: Any, word: Any) -> Any:
+    """The 64 one-byte *flags* that make up this *word* of a bit set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        word = context.cast(builder, arguments[1], signature.args[1], types.intp)
+        words = builder.bitcast(array.data, ir.VectorType(ir.IntType(8), 64).as_pointer())
+        loaded = builder.load(builder.gep(words, [word]), align=1)
+        return _as_bits(builder, builder.icmp_unsigned("!=", loaded, loaded.type(None)))
+
+    return types.int64(flags, word), generate

@@ -31,13 +31,21 @@ class Reading(NamedTuple):
 class Chart:
     """The columns of the sentence last read with *tables*. For one thread at a time.
 
-    Unless *filtered*, columns hold all that could come next. With *keeps_rows*, inner weights stay.
+    Unless *filtered*, columns hold all that could come next. With *keeps_rows*, the inner
+    weights of categories stay, and with *keeps_states* those of the automata's states too.
     """
 
     def __init__(
-        self, ring: Ring, tables: Tables, *, filtered: bool = True, keeps_rows: bool = False
+        self,
+        ring: Ring,
+        tables: Tables,
+        *,
+        filtered: bool = True,
+        keeps_rows: bool = False,
+        keeps_states: bool = False,
     ) -> None:
-        self.ring, self.tables, self.filtered, self.keeps_rows = ring, tables, filtered, keeps_rows
+        self.ring, self.tables, self.filtered = ring, tables, filtered
+        self.kept_nodes = keeps_rows * len(tables.node_heads if keeps_states else tables.categories)
         self.dtype = tables.entry_weights.dtype
         self.zero = LOG_ZERO if ring.logarithmic else 0.0
         self._allocate(4 * LANES)
@@ -53,7 +61,8 @@ class Chart:
         reading = Reading(
             np.full(len(terminals), np.nan, self.dtype), starts, np.zeros(len(sentences), bool)
         )
-        too_long = lengths > MOST_TOKENS + 1
+        bytes_a_column = len(self.tables.node_heads) * self.dtype.itemsize
+        too_long = lengths > min(MOST_TOKENS + 1, MOST_CHART_BYTES // (4 * bytes_a_column))
         longest = lengths[~too_long].max(initial=0)
         if longest > len(self.columns.terminals):
             self._allocate(max(longest, 2 * len(self.columns.terminals)))
@@ -114,17 +123,13 @@ class Chart:
         tables = self.tables
         column_count = -(-column_count // LANES) * LANES
         size, node_count = len(tables.categories), len(tables.node_heads)
-        most_groups = -(-int(np.diff(tables.group_starts).max(initial=1) + 1) // 8) * 8
-        group_marks = np.zeros(most_groups, np.uint8)
         self.scratch = Scratch(
             lookahead=_bit_set(node_count),
+            wanted=_bit_set(node_count),
             vector=CategoryVector(self._zeros(size), _bit_set(size // LANES)),
-            node_rows=np.zeros(node_count, np.uint32),
-            category_rows=np.zeros(size + 1, np.uint32),
-            marked_runs=_bit_set(len(tables.run_lefts)),
-            group_values=self._zeros(most_groups * column_count),
-            group_marks=group_marks,
-            group_mark_words=group_marks.view(np.int64),
+            rows=self._zeros(node_count * column_count),
+            has_row=np.zeros(64 * len(_bit_set(node_count)), bool),
+            work=np.zeros(np.diff(tables.arc_starts).max(), np.uint32),
         )
         self.columns = Columns(
             count=np.zeros(1, np.int64),
@@ -133,7 +138,7 @@ class Chart:
             endings=self._zeros(column_count),
             strained=np.zeros(column_count, bool),
             predicted=self._zeros(column_count * size),
-            predicted_blocks=np.tile(_bit_set(size // LANES), (column_count, 1)),
+            predicted_bits=np.tile(_bit_set(size), (column_count, 1)),
             segment_starts=np.zeros(column_count + 1, np.int64),
             segment_awaited=np.zeros(1, np.uint32),
             segment_item_starts=np.zeros(1, np.uint32),
@@ -141,7 +146,7 @@ class Chart:
             item_targets=np.zeros(0, np.uint32),
             item_value_starts=np.zeros(column_count + 1, np.int64),
             item_values=self._zeros(0),
-            keeps_rows=self.keeps_rows,
+            kept_nodes=self.kept_nodes,
             row_starts=np.zeros(column_count + 1, np.int64),
             row_nodes=np.zeros(0, np.uint32),
             row_value_starts=np.zeros(column_count + 1, np.int64),
@@ -169,11 +174,7 @@ class Chart:
         if (used["item_values"] + used["row_values"]) * self.dtype.itemsize > MOST_CHART_BYTES / 2:
             return False
         width = int(self.columns.count[0]) + LANES
-        groups, nodes, size = (
-            len(tables.group_targets),
-            len(tables.node_heads),
-            len(tables.categories),
-        )
+        groups, nodes, size = len(tables.group_targets), self.kept_nodes, len(tables.categories)
         one_column = (size, size, groups, groups, groups * width, nodes, nodes * width)
         grown = {}
         for (name, taken), more in zip(used.items(), one_column, strict=True):

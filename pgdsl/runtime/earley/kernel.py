@@ -6,40 +6,44 @@ stands for all states that await one category and lead to one node. Prediction i
 the left-corner closure. Each word's weight is divided by its conditional probability as it is
 scanned, so a prefix always weighs one. A column is built when the word after it is known, and
 keeps only what can go on with that word, which changes no result.
+
+Rows are so short that a mispredicted branch costs more than a row's arithmetic. So the hot loops
+first list their work without branching (write an entry, then count it or not), and then do it.
 """
 
 from typing import Any, NamedTuple
 
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import uint64
 
 from pgdsl.compiler.arrays import Flags, Integers, Values
 from pgdsl.compiler.tables import LANES, Tables
 from pgdsl.runtime.earley.arithmetic import (
     Ring,
+    flag_bits,
     is_nonzero,
     load,
-    may_underflow,
     one_like,
     only_where,
     plus,
     reciprocal,
     store,
     times,
+    tiny_part,
     total,
     zero_like,
 )
 from pgdsl.runtime.earley.vectors import (
-    NO_BIT,
     CategoryVector,
     add_scaled_row,
     add_to_category,
-    bit_after,
     clear,
     close,
     fill_row,
     has_bit,
+    nonzero_bits,
     padded,
     set_bit,
+    take_lowest,
 )
 from pgdsl.support.kernels import bare_kernel, kernel_part
 
@@ -62,7 +66,8 @@ class Columns(NamedTuple):
     strained: Flags
     #: The forward weight with which each category is predicted; see `predicted_at`.
     predicted: Values
-    predicted_blocks: Integers
+    #: For each column, the bit set of the categories predicted there.
+    predicted_bits: Integers
     segment_starts: Integers
     segment_awaited: Integers
     segment_item_starts: Integers
@@ -70,8 +75,8 @@ class Columns(NamedTuple):
     item_targets: Integers
     item_value_starts: Integers
     item_values: Values
-    #: Rows are overwritten by the next column's, unless *keeps_rows* is set.
-    keeps_rows: bool
+    #: Each column's rows, sorted by node. Only those of the first *kept_nodes* nodes are kept.
+    kept_nodes: int
     row_starts: Integers
     row_nodes: Integers
     row_value_starts: Integers
@@ -82,15 +87,14 @@ class Scratch(NamedTuple):
     """Working space; all zero between columns, but for the lookahead and the lists."""
 
     lookahead: Integers
+    #: The bit set of the nodes worth a row: every category, and the states in the lookahead.
+    wanted: Integers
     vector: CategoryVector
-    #: One more than the position of each node's row in this column; 0 if it has none.
-    node_rows: Integers
-    category_rows: Integers
-    marked_runs: Integers
-    group_values: Values
-    #: One byte for each group, and the same memory read eight at a time.
-    group_marks: Integers
-    group_mark_words: Integers
+    #: The row of each node in the column being built, and whether it has been written to.
+    rows: Values
+    has_row: Flags
+    #: A list of items or arcs.
+    work: Integers
 
 
 @bare_kernel
@@ -120,7 +124,7 @@ def read_sentences(
                 if not _has_room(tables, chart, column):
                     return sentence
                 chart.terminals[column] = terminal
-                _look_ahead(tables, scratch.lookahead, terminal if filtered else ANY_WORD)
+                _look_ahead(tables, scratch, terminal if filtered else ANY_WORD)
                 _build_column(ring, tables, chart, scratch, column)
                 chart.count[0] = column + 1
             weights[start + column] = chart.weights[column]
@@ -138,7 +142,7 @@ def predicted_at(tables: Tables, category: int, column: int) -> int:
 
 @kernel_part
 def _has_room(tables: Tables, chart: Columns, column: int) -> bool:
-    width, groups, nodes = padded(column), len(tables.group_targets), len(tables.node_heads)
+    width, groups, nodes = padded(column), len(tables.group_targets), chart.kept_nodes
     segment = chart.segment_starts[column]
     return bool(
         (segment + len(tables.categories) < len(chart.segment_awaited))
@@ -150,7 +154,8 @@ def _has_room(tables: Tables, chart: Columns, column: int) -> bool:
 
 
 @kernel_part
-def _look_ahead(tables: Tables, lookahead: Integers, terminal: int) -> None:
+def _look_ahead(tables: Tables, scratch: Scratch, terminal: int) -> None:
+    lookahead = scratch.lookahead
     for index in range(len(lookahead)):
         lookahead[index] = -1 if terminal == ANY_WORD else 0
     if terminal >= 0:
@@ -158,6 +163,9 @@ def _look_ahead(tables: Tables, lookahead: Integers, terminal: int) -> None:
             row = tables.lookahead_rows[tables.entry_categories[entry]]
             for index in range(len(lookahead)):
                 lookahead[index] |= tables.lookaheads[row, index]
+    for index in range(len(lookahead)):
+        categories = min(max(len(tables.categories) - 64 * index, 0), 64)
+        scratch.wanted[index] = -1 if categories == 64 else lookahead[index] | ~(-1 << categories)
 
 
 @kernel_part
@@ -166,21 +174,15 @@ def _build_column(
 ) -> None:
     zero = zero_like(ring, chart.weights[0])
     chart.strained[column] = False
-    row_count = 0
     if column == 0:
         chart.endings[0] = tables.empty_sentence[0]
         add_to_category(ring, scratch.vector, tables.start, one_like(ring, zero))
     else:
         _scan(ring, tables, chart, scratch.vector, column - 1)
-        row_count = _complete(ring, tables, chart, scratch, column)
-    _await(ring, tables, chart, scratch, column, row_count)
+        _complete(ring, tables, chart, scratch, column)
+    _await(ring, tables, chart, scratch, column)
     _predict(ring, tables, chart, scratch, column)
-
-    for row in range(row_count):
-        scratch.node_rows[chart.row_nodes[chart.row_starts[column] + row]] = 0
-    kept = row_count * chart.keeps_rows
-    chart.row_starts[column + 1] = chart.row_starts[column] + kept
-    chart.row_value_starts[column + 1] = chart.row_value_starts[column] + kept * padded(column)
+    _put_rows_away(chart, scratch, column, zero)
 
     terminal = chart.terminals[column]
     weight = chart.endings[column] if terminal == END else zero
@@ -205,166 +207,142 @@ def _scan(ring: Ring, tables: Tables, chart: Columns, inner: CategoryVector, ori
 
 
 @kernel_part
-def _complete(ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, column: int) -> int:
-    """Make this column's rows, and return their number (section 4.5.2).
+def _complete(ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, column: int) -> None:
+    """Make this column's rows (section 4.5.2).
 
     An origin's categories are final once all later origins have advanced their items.
     """
-    inner, node_rows, rows = scratch.vector, scratch.node_rows, chart.row_values
-    zero = zero_like(ring, chart.weights[0])
-    width, category_count = padded(column), len(tables.categories)
-    # With this offset, entries of node_rows index the rows directly.
-    row_base = chart.row_value_starts[column] - width
+    inner, rows, width = scratch.vector, scratch.rows, padded(column)
     everything = tables.lookaheads[len(tables.lookaheads) - 1]
-    row_count = category_row_count = 0
-
     for origin in range(column - 1, -1, -1):
-        for index in range(category_row_count):
-            category = scratch.category_rows[index]
-            value = rows[row_base + node_rows[category] * width + origin]
-            if is_nonzero(ring, value):
-                inner.values[category] = value
+        predicted = chart.predicted_bits[origin]
+        for word in range(len(predicted)):
+            bits = predicted[word] & flag_bits(scratch.has_row, word)
+            while bits:
+                category, bits = take_lowest(word, bits)
+                inner.values[category] = rows[uint64(category * width + origin)]
                 set_bit(inner.blocks, category // LANES)
         chart.strained[column] |= close(ring, inner, tables.unit_parents, everything)
+        for word in range(len(predicted)):
+            bits = predicted[word] & nonzero_bits(ring, inner, word)
+            while bits:
+                category, bits = take_lowest(word, bits)
+                rows[uint64(category * width + origin)] = inner.values[category]
+                scratch.has_row[category] = True
 
-        block = bit_after(inner.blocks, NO_BIT)
-        while block != NO_BIT:
-            for category in range(block * LANES, (block + 1) * LANES):
-                if not is_nonzero(ring, inner.values[category]):
-                    continue
-                if not is_nonzero(ring, chart.predicted[predicted_at(tables, category, origin)]):
-                    continue
-                if node_rows[category] == 0:
-                    row_count, category_row_count = _add_row(
-                        tables,
-                        chart,
-                        scratch,
-                        column,
-                        category,
-                        row_count,
-                        category_row_count,
-                        zero,
-                    )
-                rows[row_base + node_rows[category] * width + origin] = inner.values[category]
-            block = bit_after(inner.blocks, block)
-
-        item_width = padded(origin)
-        first_item = chart.segment_item_starts[chart.segment_starts[origin]]
-        item_base = chart.item_value_starts[origin] - first_item * item_width
-        for segment in range(chart.segment_starts[origin], chart.segment_starts[origin + 1]):
-            factor = inner.values[chart.segment_awaited[segment]]
-            if not is_nonzero(ring, factor):
-                continue
-            items = chart.segment_item_starts
-            for item in range(items[segment], items[segment + 1]):
-                target = chart.item_targets[item]
-                if node_rows[target] == 0:
-                    if target >= category_count and not has_bit(scratch.lookahead, target):
-                        continue
-                    row_count, category_row_count = _add_row(
-                        tables, chart, scratch, column, target, row_count, category_row_count, zero
-                    )
-                into, start = row_base + node_rows[target] * width, item_base + item * item_width
-                add_scaled_row(ring, rows, into, chart.item_values, start, item_width, factor)
-
+        _advance_items(ring, chart, scratch, origin, width)
         chart.endings[column] = inner.values[tables.start]
-        clear(inner, zero)
-    return row_count
+        clear(inner, zero_like(ring, chart.weights[0]))
 
 
 @kernel_part
-def _add_row(
-    tables: Tables,
+def _advance_items(ring: Ring, chart: Columns, scratch: Scratch, origin: int, width: int) -> None:
+    """Add each item that stands at *origin*, times its awaited category, to its target's row."""
+    items, item_width = chart.segment_item_starts, padded(origin)
+    item_base = chart.item_value_starts[origin] - items[chart.segment_starts[origin]] * item_width
+    for segment in range(chart.segment_starts[origin], chart.segment_starts[origin + 1]):
+        factor = scratch.vector.values[chart.segment_awaited[uint64(segment)]]
+        if not is_nonzero(ring, factor):
+            continue
+        first, stop = items[uint64(segment)], items[uint64(segment + 1)]
+        if chart.item_targets[uint64(stop - 1)] < len(scratch.vector.values):
+            # They all lead to categories, as in any binary grammar, so all are wanted.
+            for item in range(first, stop):
+                _advance(ring, chart, scratch, item, item_base, item_width, width, factor)
+        else:
+            for entry in range(list_items(chart, scratch.wanted, first, stop, scratch.work)):
+                item = scratch.work[entry]
+                _advance(ring, chart, scratch, item, item_base, item_width, width, factor)
+
+
+@kernel_part
+def list_items(chart: Columns, targets: Integers, first: int, stop: int, work: Integers) -> int:
+    """List the items in a range that lead into the bit set *targets*; return their number."""
+    count = 0
+    for item in range(first, stop):
+        work[uint64(count)] = item
+        count += has_bit(targets, chart.item_targets[uint64(item)])
+    return count
+
+
+@kernel_part
+def _advance(
+    ring: Ring,
     chart: Columns,
     scratch: Scratch,
-    column: int,
-    node: int,
-    row_count: int,
-    category_row_count: int,
-    zero: Any,
-) -> tuple[int, int]:
-    width = padded(column)
-    fill_row(chart.row_values, chart.row_value_starts[column] + row_count * width, width, zero)
-    chart.row_nodes[chart.row_starts[column] + row_count] = node
-    scratch.node_rows[node] = row_count + 1
-    scratch.category_rows[category_row_count] = node
-    return row_count + 1, category_row_count + (node < len(tables.categories))
-
-
-@kernel_part
-def mark_runs(tables: Tables, scratch: Scratch, node: int) -> None:
-    """Mark the runs out of *node* whose awaited category can begin with the next word."""
-    for index in range(tables.node_run_starts[node], tables.node_run_starts[node + 1]):
-        run, can_begin = (
-            tables.node_runs[index],
-            has_bit(scratch.lookahead, tables.node_run_awaited[index]),
-        )
-        scratch.marked_runs[run >> 6] |= can_begin << (run & 63)
-
-
-@kernel_part
-def _await(
-    ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, column: int, row_count: int
+    item: int,
+    item_base: int,
+    item_width: int,
+    width: int,
+    factor: Any,
 ) -> None:
-    """Make this column's items from its rows, and add up the demand for each category."""
-    width = padded(column)
-    row_base = chart.row_value_starts[column] - width
-    for row in range(row_count):
-        mark_runs(tables, scratch, chart.row_nodes[chart.row_starts[column] + row])
+    target, start = chart.item_targets[uint64(item)], item_base + item * item_width
+    scratch.has_row[target] = True
+    add_scaled_row(ring, scratch.rows, target * width, chart.item_values, start, item_width, factor)
 
+
+@kernel_part
+def _await(ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, column: int) -> None:
+    """Make this column's items from its rows, and add up the demand for each category."""
     chart.segment_starts[column + 1] = chart.segment_starts[column]
     chart.item_value_starts[column + 1] = chart.item_value_starts[column]
-    run = bit_after(scratch.marked_runs, NO_BIT)
-    while run != NO_BIT:
-        awaited = tables.run_awaited[run]
-        while run != NO_BIT and tables.run_awaited[run] == awaited:
-            start = row_base + scratch.node_rows[tables.run_lefts[run]] * width
-            for arc in range(tables.run_arc_starts[run], tables.run_arc_starts[run + 1]):
-                group, weight = tables.arc_groups[arc], tables.arc_weights[arc]
-                scratch.group_marks[group] = 1
-                into = group * width
-                add_scaled_row(
-                    ring, scratch.group_values, into, chart.row_values, start, width, weight
-                )
-            run = bit_after(scratch.marked_runs, run)
-        _add_segment(ring, tables, chart, scratch, column, awaited)
-    for index in range(len(scratch.marked_runs)):
-        scratch.marked_runs[index] = 0
+    for word in range((len(tables.categories) + 63) >> 6):
+        bits = scratch.lookahead[word] if column else 0
+        while bits:
+            awaited, bits = take_lowest(word, bits)
+            if awaited < len(tables.categories):
+                arc_count = list_arcs(tables, scratch.has_row, awaited, scratch.work)
+                if arc_count:
+                    _add_segment(ring, tables, chart, scratch, column, awaited, arc_count)
+
+
+@kernel_part
+def list_arcs(tables: Tables, has_row: Flags, awaited: int, work: Integers) -> int:
+    """List the arcs that await a category and have a row to come from; return their number."""
+    count = 0
+    for arc in range(tables.arc_starts[awaited], tables.arc_starts[awaited + 1]):
+        work[uint64(count)] = arc
+        count += has_row[tables.arc_lefts[uint64(arc)]]
+    return count
 
 
 @kernel_part
 def _add_segment(
-    ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, column: int, awaited: int
+    ring: Ring,
+    tables: Tables,
+    chart: Columns,
+    scratch: Scratch,
+    column: int,
+    awaited: int,
+    arc_count: int,
 ) -> None:
-    """Keep the marked groups as items, at the origins where their rule's head was predicted."""
-    zero = zero_like(ring, chart.weights[0])
-    nothing = zero_like(ring, load(scratch.group_values, 0))
+    """Sum the listed arcs into items, at the origins where their rule's head was predicted."""
     width, segment = padded(column), chart.segment_starts[column + 1]
     item, into = chart.segment_item_starts[segment], chart.item_value_starts[column + 1]
-    first_group = tables.group_starts[awaited]
-    demand, strained = nothing, False
+    demand = tiny = nothing = zero_like(ring, load(scratch.rows, 0))
 
-    for index in range((tables.group_starts[awaited + 1] - first_group + 7) >> 3):
-        marks, scratch.group_mark_words[index] = scratch.group_mark_words[index], 0
-        while marks:
-            group = 8 * index + (trailing_zeros(marks) >> 3)
-            marks &= marks - 1
-            target = tables.group_targets[first_group + group]
-            head, is_kept = tables.node_heads[target], False
-            for lane in range(0, width, LANES):
-                predicted = load(chart.predicted, predicted_at(tables, head, lane))
-                inner = only_where(
-                    ring, predicted, load(scratch.group_values, group * width + lane)
-                )
-                store(scratch.group_values, group * width + lane, zero)
-                store(chart.item_values, into + lane, inner)
-                demand = plus(ring, demand, times(ring, inner, predicted))
-                is_kept |= is_nonzero(ring, inner)
-                strained |= may_underflow(ring, inner)
-            chart.item_groups[item], chart.item_targets[item] = group, target
-            item, into = item + is_kept, into + is_kept * width
+    first = 0
+    while first < arc_count:
+        group = tables.arc_groups[scratch.work[uint64(first)]]
+        stop = first + 1
+        while stop < arc_count and tables.arc_groups[scratch.work[uint64(stop)]] == group:
+            stop += 1
+        target = tables.group_targets[group]
+        head, forward, lane = tables.node_heads[target], nothing, 0
+        while lane < width:
+            predicted = load(chart.predicted, predicted_at(tables, head, lane))
+            inner = _sum_arcs(ring, tables, scratch, first, stop, width, lane)
+            inner = only_where(ring, predicted, inner)
+            store(chart.item_values, into + lane, inner)
+            forward = plus(ring, forward, times(ring, inner, predicted))
+            tiny = plus(ring, tiny, tiny_part(ring, inner))
+            lane += LANES
+        chart.item_groups[uint64(item)], chart.item_targets[uint64(item)] = group, target
+        is_kept = is_nonzero(ring, forward)
+        item, into, first = item + is_kept, into + is_kept * width, stop
+        demand = plus(ring, demand, forward)
 
-    chart.strained[column] |= strained
+    chart.strained[column] |= is_nonzero(ring, tiny)
     if item > chart.segment_item_starts[segment]:
         add_to_category(ring, scratch.vector, awaited, total(ring, demand))
         chart.segment_awaited[segment], chart.segment_item_starts[segment + 1] = awaited, item
@@ -372,22 +350,50 @@ def _add_segment(
 
 
 @kernel_part
+def _sum_arcs(
+    ring: Ring, tables: Tables, scratch: Scratch, entry: int, stop: int, width: int, lane: int
+) -> Any:
+    block = zero_like(ring, load(scratch.rows, 0))
+    while True:
+        arc = scratch.work[uint64(entry)]
+        left = load(scratch.rows, tables.arc_lefts[arc] * width + lane)
+        block, entry = plus(ring, block, times(ring, left, tables.arc_weights[arc])), entry + 1
+        if entry >= stop:
+            return block
+
+
+@kernel_part
 def _predict(ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, column: int) -> None:
     """Turn the demand into the forward weight of every left corner (section 4.5.1)."""
-    demand, blocks = scratch.vector, chart.predicted_blocks[column]
+    demand, predicted = scratch.vector, chart.predicted_bits[column]
     zero = zero_like(ring, chart.weights[0])
     chart.strained[column] |= close(ring, demand, tables.left_corners, scratch.lookahead)
 
-    # The blocks that an earlier sentence filled are overwritten too.
-    for index in range(len(blocks)):
-        blocks[index], demand.blocks[index] = (
-            demand.blocks[index],
-            demand.blocks[index] | blocks[index],
-        )
-    block = bit_after(demand.blocks, NO_BIT)
-    while block != NO_BIT:
-        for category in range(block * LANES, (block + 1) * LANES):
-            value = demand.values[category] if has_bit(scratch.lookahead, category) else zero
-            chart.predicted[predicted_at(tables, category, column)] = value
-        block = bit_after(demand.blocks, block)
+    for word in range(len(predicted)):
+        bits = nonzero_bits(ring, demand, word) & scratch.lookahead[word]
+        from_earlier_sentence, predicted[word] = predicted[word] & ~bits, bits
+        while from_earlier_sentence:
+            category, from_earlier_sentence = take_lowest(word, from_earlier_sentence)
+            chart.predicted[predicted_at(tables, category, column)] = zero
+        while bits:
+            category, bits = take_lowest(word, bits)
+            chart.predicted[predicted_at(tables, category, column)] = demand.values[category]
     clear(demand, zero)
+
+
+@kernel_part
+def _put_rows_away(chart: Columns, scratch: Scratch, column: int, zero: Any) -> None:
+    """Clear this column's rows, and copy them to the chart if it keeps rows."""
+    row, into, width = chart.row_starts[column], chart.row_value_starts[column], padded(column)
+    for word in range(len(scratch.has_row) >> 6):
+        bits = flag_bits(scratch.has_row, word)
+        while bits:
+            node, bits = take_lowest(word, bits)
+            if node < chart.kept_nodes:
+                for lane in range(0, width, LANES):
+                    store(chart.row_values, into + lane, load(scratch.rows, node * width + lane))
+                chart.row_nodes[row] = node
+                row, into = row + 1, into + width
+            fill_row(scratch.rows, node * width, width, zero)
+            scratch.has_row[node] = False
+    chart.row_starts[column + 1], chart.row_value_starts[column + 1] = row, into

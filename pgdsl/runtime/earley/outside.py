@@ -10,8 +10,6 @@ import numpy as np
 from pgdsl.compiler.arrays import (
     Floats,
     Integers,
-    Values,
-    rows_from_starts,
     starts_from_rows,
     sum_by,
 )
@@ -24,10 +22,9 @@ from pgdsl.compiler.weightings import Weightings
 from pgdsl.runtime.earley.arithmetic import LOG_ZERO
 from pgdsl.runtime.earley.chart import Chart, aligned_empty
 from pgdsl.runtime.earley.outside_kernel import (
-    ArcsByTarget,
     Outer,
-    ReversedTables,
     Sums,
+    UnitArcs,
     add_outer_weights,
 )
 from pgdsl.runtime.earley.reader import Reader, to_wide_ring
@@ -66,18 +63,16 @@ class Outside:
             weightings.table, weightings.arcs, weightings.probabilities, merge=False
         )
         tables, units = layout.tables, layout.units
-        runs = rows_from_starts(tables.run_arc_starts)
-        groups = tables.group_starts[tables.run_awaited[runs]] + tables.arc_groups
-        binary, by_group = _by_target(
-            groups, len(tables.group_targets), tables.run_lefts[runs], tables.arc_weights
+        by_parent = np.argsort(units.sources, kind="stable")
+        self._units = UnitArcs(
+            starts=starts_from_rows(units.sources, len(tables.categories)).astype(np.uint32),
+            children=units.targets[by_parent].astype(np.uint32),
+            weights=units.weights[by_parent],
+            closure=layout.unit_children.pack(PROBABILITY),
         )
-        unit_arcs, by_parent = _by_target(
-            units.sources, len(tables.categories), units.targets, units.weights
-        )
-        self._reverse = ReversedTables(binary, unit_arcs, layout.unit_children.pack(PROBABILITY))
-        self._origins = np.append(layout.arc_origins[by_group], layout.unit_origins[by_parent])
-        self._weights = Sums(binary.weights, unit_arcs.weights, tables.entry_weights)
-        self.reader = Reader(tables, keeps_rows=True)
+        self._origins = np.append(layout.arc_origins, layout.unit_origins[by_parent])
+        self._weights = Sums(tables.arc_weights, self._units.weights, tables.entry_weights)
+        self.reader = Reader(tables, keeps_rows=True, keeps_states=True)
         self._spaces = threading.local()
 
     def __reduce__(self) -> tuple[type["Outside"], tuple[Weightings]]:
@@ -140,8 +135,8 @@ class Outside:
         return counts.transpose(2, 0, 1)
 
     @cached_property
-    def _wide_reverse(self) -> ReversedTables:
-        return map_weights(self._reverse, to_wide_ring)
+    def _wide_units(self) -> UnitArcs:
+        return map_weights(self._units, to_wide_ring)
 
     def _no_sums(self, zero: complex) -> Sums:
         return Sums(*(np.full(len(weights), zero) for weights in self._weights))
@@ -156,21 +151,15 @@ class Outside:
             self._spaces.sizes = sizes
             self._spaces.outer = Outer(
                 row_values=aligned_empty(len(columns.row_values), chart.dtype),
-                rows_used=np.zeros(len(chart.tables.node_heads), bool),
+                node_rows=np.zeros(len(chart.tables.node_heads), np.uint32),
+                rows_used=np.zeros_like(chart.scratch.lookahead),
                 item_values=aligned_empty(len(columns.item_values), chart.dtype),
                 items_used=np.empty(len(columns.item_targets), bool),
+                group_items=np.zeros(len(chart.tables.group_targets), np.uint32),
             )
         outer: Outer = self._spaces.outer
-        reverse = self._wide_reverse if chart.ring.logarithmic else self._reverse
+        units = self._wide_units if chart.ring.logarithmic else self._units
         add_outer_weights(
-            chart.ring, chart.tables, reverse, columns, chart.scratch, length, outer, sums
+            chart.ring, chart.tables, units, columns, chart.scratch, length, outer, sums
         )
         return outer
-
-
-def _by_target(
-    targets: Integers, target_count: int, lefts: Integers, weights: Values
-) -> tuple[ArcsByTarget, Integers]:
-    order = np.argsort(targets, kind="stable")
-    starts = starts_from_rows(targets, target_count).astype(np.uint32)
-    return ArcsByTarget(starts, lefts[order].astype(np.uint32), weights[order]), order

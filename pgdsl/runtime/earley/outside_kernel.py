@@ -6,19 +6,22 @@ value times outer weight is an expected count. Each step here undoes one of `ker
 
 from typing import Any, NamedTuple
 
+from numba import uint64
+
 from pgdsl.compiler.arrays import Flags, Integers, Values
 from pgdsl.compiler.tables import LANES, Closure, Tables
 from pgdsl.runtime.earley.arithmetic import (
     Ring,
     is_nonzero,
     load,
+    only_where,
     plus,
     reciprocal,
     times,
     total,
     zero_like,
 )
-from pgdsl.runtime.earley.kernel import Columns, Scratch
+from pgdsl.runtime.earley.kernel import Columns, Scratch, list_arcs, list_items
 from pgdsl.runtime.earley.vectors import (
     add_scaled_row,
     add_to_category,
@@ -26,31 +29,31 @@ from pgdsl.runtime.earley.vectors import (
     close,
     fill_row,
     padded,
+    set_bit,
 )
 from pgdsl.support.kernels import bare_kernel, kernel_part
 
 
-class ArcsByTarget(NamedTuple):
+class UnitArcs(NamedTuple):
+    """Unit arcs by parent, and the closure from parents to their unit children."""
+
     starts: Integers
-    lefts: Integers
+    children: Integers
     weights: Values
-
-
-class ReversedTables(NamedTuple):
-    """Binary arcs by group, unit arcs by parent, and the closure from parents to unit children."""
-
-    binary: ArcsByTarget
-    units: ArcsByTarget
-    unit_children: Closure
+    closure: Closure
 
 
 class Outer(NamedTuple):
-    """The outer weight of each of the chart's values. Those not *used* are left unwritten."""
+    """The outer weight of each of the chart's values. What is not *used* is in no parse."""
 
     row_values: Values
-    rows_used: Flags
+    #: For the column at hand: one more than the place of each node's row, or 0; and a bit set.
+    node_rows: Integers
+    rows_used: Integers
     item_values: Values
     items_used: Flags
+    #: For the segment at hand: one more than each group's item, or 0 if it is not used.
+    group_items: Integers
 
 
 class Sums(NamedTuple):
@@ -65,7 +68,7 @@ class Sums(NamedTuple):
 def add_outer_weights(
     ring: Ring,
     tables: Tables,
-    reverse: ReversedTables,
+    units: UnitArcs,
     chart: Columns,
     scratch: Scratch,
     length: int,
@@ -76,39 +79,38 @@ def add_outer_weights(
     zero = zero_like(ring, chart.weights[0])
     for item in range(chart.segment_item_starts[chart.segment_starts[length + 1]]):
         outer.items_used[item] = False
+    fill_row(outer.item_values, 0, chart.item_value_starts[length + 1], zero)
+    fill_row(outer.row_values, 0, chart.row_value_starts[length + 1], zero)
 
     for column in range(length, 0, -1):
-        first_row, width = chart.row_starts[column], padded(column)
-        row_count, category_row_count = chart.row_starts[column + 1] - first_row, 0
-        fill_row(outer.row_values, chart.row_value_starts[column], row_count * width, zero)
-        for row in range(row_count):
-            node = chart.row_nodes[first_row + row]
-            scratch.node_rows[node] = row + 1
-            scratch.category_rows[category_row_count] = node
+        first_row, stop_row = chart.row_starts[column], chart.row_starts[column + 1]
+        category_row_count = 0
+        for row in range(first_row, stop_row):
+            node = chart.row_nodes[row]
+            outer.node_rows[node], scratch.has_row[node] = row - first_row + 1, True
             category_row_count += node < len(tables.categories)
-            outer.rows_used[node] = False
 
         if column == length:
-            start = _row_at(chart, scratch, column, tables.start)
+            start = _row_at(chart, outer, column, tables.start)
             outer.row_values[start] = reciprocal(ring, chart.endings[column])
-        _undo_items(ring, tables, reverse.binary, chart, scratch, column, outer, sums.binary)
+        _undo_items(ring, tables, chart, scratch, column, outer, sums.binary)
         for origin in range(column):
             _undo_completion(ring, chart, scratch, column, origin, outer)
             _undo_closure(
-                ring, tables, reverse, chart, scratch, column, origin, category_row_count, outer
+                ring, tables, units, chart, scratch, column, origin, category_row_count, outer
             )
-        _count_units_and_word(
-            ring, tables, reverse.units, chart, scratch, column, category_row_count, outer, sums
-        )
+        _count_units_and_word(ring, tables, units, chart, column, category_row_count, outer, sums)
 
-        for row in range(row_count):
-            node = chart.row_nodes[first_row + row]
-            scratch.node_rows[node], outer.rows_used[node] = 0, False
+        for row in range(first_row, stop_row):
+            node = chart.row_nodes[row]
+            outer.node_rows[node], scratch.has_row[node] = 0, False
+        for word in range(len(outer.rows_used)):
+            outer.rows_used[word] = 0
 
 
 @kernel_part
-def _row_at(chart: Columns, scratch: Scratch, column: int, node: int) -> Any:
-    return chart.row_value_starts[column] + (scratch.node_rows[node] - 1) * padded(column)
+def _row_at(chart: Columns, outer: Outer, column: int, node: int) -> Any:
+    return chart.row_value_starts[column] + (outer.node_rows[node] - 1) * padded(column)
 
 
 @kernel_part
@@ -127,63 +129,66 @@ def _products(
 def _undo_items(
     ring: Ring,
     tables: Tables,
-    arcs: ArcsByTarget,
     chart: Columns,
     scratch: Scratch,
     column: int,
     outer: Outer,
     sums: Values,
 ) -> None:
-    width, items = padded(column), chart.segment_item_starts
-    item_base = chart.item_value_starts[column] - items[chart.segment_starts[column]] * width
+    width, items, work = padded(column), chart.segment_item_starts, scratch.work
+    # With these offsets, entries of node_rows and group_items index the values directly.
+    row_base = chart.row_value_starts[column] - width
+    item_base = chart.item_value_starts[column] - (items[chart.segment_starts[column]] + 1) * width
     for segment in range(chart.segment_starts[column], chart.segment_starts[column + 1]):
-        first_group = tables.group_starts[chart.segment_awaited[segment]]
+        is_used = False
         for item in range(items[segment], items[segment + 1]):
-            if not outer.items_used[item]:
-                continue
-            group, start = first_group + chart.item_groups[item], item_base + item * width
-            for arc in range(arcs.starts[group], arcs.starts[group + 1]):
-                left = arcs.lefts[arc]
-                if scratch.node_rows[left]:
-                    row, weight = _row_at(chart, scratch, column, left), arcs.weights[arc]
-                    products = _products(
-                        ring, outer.item_values, start, chart.row_values, row, width
-                    )
-                    sums[arc] = plus(ring, sums[arc], total(ring, products))
-                    add_scaled_row(
-                        ring, outer.row_values, row, outer.item_values, start, width, weight
-                    )
-                    outer.rows_used[left] = True
+            outer.group_items[chart.item_groups[item]] = (item + 1) * outer.items_used[item]
+            is_used |= outer.items_used[item]
+        if not is_used:
+            continue
+        count = 0
+        for entry in range(
+            list_arcs(tables, scratch.has_row, chart.segment_awaited[segment], work)
+        ):
+            arc = work[uint64(count)] = work[entry]
+            count += outer.group_items[tables.arc_groups[arc]] != 0
+        for entry in range(count):
+            arc = work[entry]
+            left, weight = tables.arc_lefts[arc], tables.arc_weights[arc]
+            row = row_base + outer.node_rows[left] * width
+            start = item_base + outer.group_items[tables.arc_groups[arc]] * width
+            products = _products(ring, outer.item_values, start, chart.row_values, row, width)
+            sums[arc] = plus(ring, sums[arc], total(ring, products))
+            add_scaled_row(ring, outer.row_values, row, outer.item_values, start, width, weight)
+            set_bit(outer.rows_used, left)
+        for item in range(items[segment], items[segment + 1]):
+            outer.group_items[chart.item_groups[item]] = 0
 
 
 @kernel_part
 def _undo_completion(
     ring: Ring, chart: Columns, scratch: Scratch, column: int, origin: int, outer: Outer
 ) -> None:
-    zero = zero_like(ring, chart.weights[0])
-    width, items = padded(origin), chart.segment_item_starts
+    width, items, row_width = padded(origin), chart.segment_item_starts, padded(column)
+    row_base = chart.row_value_starts[column] - row_width
     item_base = chart.item_value_starts[origin] - items[chart.segment_starts[origin]] * width
     for segment in range(chart.segment_starts[origin], chart.segment_starts[origin + 1]):
         awaited = chart.segment_awaited[segment]
-        if not scratch.node_rows[awaited]:
+        if not outer.node_rows[awaited]:
             continue
-        awaited_at = _row_at(chart, scratch, column, awaited) + origin
+        awaited_at = row_base + outer.node_rows[awaited] * row_width + origin
         factor = chart.row_values[awaited_at]
         if not is_nonzero(ring, factor):
             continue
         gathered = zero_like(ring, load(chart.row_values, 0))
-        for item in range(items[segment], items[segment + 1]):
-            target = chart.item_targets[item]
-            if not outer.rows_used[target]:
-                continue
-            row, start = _row_at(chart, scratch, column, target), item_base + item * width
+        count = list_items(chart, outer.rows_used, items[segment], items[segment + 1], scratch.work)
+        for entry in range(count):
+            item = scratch.work[entry]
+            row = row_base + outer.node_rows[chart.item_targets[item]] * row_width
+            start = item_base + item * width
             products = _products(ring, outer.row_values, row, chart.item_values, start, width)
-            if not is_nonzero(ring, products):
-                continue
             gathered = plus(ring, gathered, products)
-            if not outer.items_used[item]:
-                outer.items_used[item] = True
-                fill_row(outer.item_values, start, width, zero)
+            outer.items_used[item] |= is_nonzero(ring, products)
             add_scaled_row(ring, outer.item_values, start, outer.row_values, row, width, factor)
         outer.row_values[awaited_at] = plus(
             ring, outer.row_values[awaited_at], total(ring, gathered)
@@ -194,7 +199,7 @@ def _undo_completion(
 def _undo_closure(
     ring: Ring,
     tables: Tables,
-    reverse: ReversedTables,
+    units: UnitArcs,
     chart: Columns,
     scratch: Scratch,
     column: int,
@@ -202,29 +207,28 @@ def _undo_closure(
     category_row_count: int,
     outer: Outer,
 ) -> None:
-    vector, zero = scratch.vector, zero_like(ring, chart.weights[0])
-    for index in range(category_row_count):
-        category = scratch.category_rows[index]
-        at = _row_at(chart, scratch, column, category) + origin
-        if is_nonzero(ring, chart.row_values[at]) and is_nonzero(ring, outer.row_values[at]):
-            add_to_category(ring, vector, category, outer.row_values[at])
-    close(ring, vector, reverse.unit_children, tables.lookaheads[len(tables.lookaheads) - 1])
-    for index in range(category_row_count):
-        category = scratch.category_rows[index]
-        outer.row_values[_row_at(chart, scratch, column, category) + origin] = vector.values[
-            category
-        ]
-        outer.rows_used[category] |= is_nonzero(ring, vector.values[category])
-    clear(vector, zero)
+    vector, width, first_row = scratch.vector, padded(column), chart.row_starts[column]
+    for row in range(category_row_count):
+        at = uint64(chart.row_value_starts[column] + row * width + origin)
+        weight = only_where(ring, chart.row_values[at], outer.row_values[at])
+        add_to_category(ring, vector, chart.row_nodes[uint64(first_row + row)], weight)
+    close(ring, vector, units.closure, tables.lookaheads[len(tables.lookaheads) - 1])
+    for row in range(category_row_count):
+        category = chart.row_nodes[uint64(first_row + row)]
+        at = uint64(chart.row_value_starts[column] + row * width + origin)
+        outer.row_values[at] = vector.values[category]
+        outer.rows_used[category >> 6] |= is_nonzero(ring, vector.values[category]) << (
+            category & 63
+        )
+    clear(vector, zero_like(ring, chart.weights[0]))
 
 
 @kernel_part
 def _count_units_and_word(
     ring: Ring,
     tables: Tables,
-    units: ArcsByTarget,
+    units: UnitArcs,
     chart: Columns,
-    scratch: Scratch,
     column: int,
     category_row_count: int,
     outer: Outer,
@@ -232,11 +236,11 @@ def _count_units_and_word(
 ) -> None:
     width = padded(column)
     for index in range(category_row_count):
-        parent = scratch.category_rows[index]
-        parent_at = _row_at(chart, scratch, column, parent)
+        parent = chart.row_nodes[chart.row_starts[column] + index]
+        parent_at = _row_at(chart, outer, column, parent)
         for arc in range(units.starts[parent], units.starts[parent + 1]):
-            if scratch.node_rows[units.lefts[arc]]:
-                child_at = _row_at(chart, scratch, column, units.lefts[arc])
+            if outer.node_rows[units.children[arc]]:
+                child_at = _row_at(chart, outer, column, units.children[arc])
                 products = _products(
                     ring, outer.row_values, parent_at, chart.row_values, child_at, width
                 )
@@ -245,6 +249,6 @@ def _count_units_and_word(
     terminal, scale = chart.terminals[column - 1], reciprocal(ring, chart.weights[column - 1])
     for entry in range(tables.entry_starts[terminal], tables.entry_starts[terminal + 1]):
         category = tables.entry_categories[entry]
-        if scratch.node_rows[category]:
-            weight = outer.row_values[_row_at(chart, scratch, column, category) + column - 1]
+        if outer.node_rows[category]:
+            weight = outer.row_values[_row_at(chart, outer, column, category) + column - 1]
             sums.entries[entry] = plus(ring, sums.entries[entry], times(ring, weight, scale))

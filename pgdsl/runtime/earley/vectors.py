@@ -2,15 +2,16 @@
 
 from typing import Any, NamedTuple
 
+from numba import uint32
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from pgdsl.compiler.arrays import Integers, Values
 from pgdsl.compiler.tables import LANES, Closure, Sweep
 from pgdsl.runtime.earley.arithmetic import (
     Ring,
-    is_nonzero,
     load,
     may_underflow,
+    nonzero_lanes,
     plus,
     store,
     times,
@@ -41,6 +42,12 @@ def has_bit(bits: Integers, position: int) -> Any:
 @kernel_part
 def set_bit(bits: Integers, position: int) -> None:
     bits[position >> 6] |= 1 << (position & 63)
+
+
+@kernel_part
+def take_lowest(word: int, bits: int) -> tuple[Any, int]:
+    """Return the position of the lowest of the *bits* in a bit set's *word*, and the others."""
+    return uint32((word << 6) + trailing_zeros(bits)), bits & (bits - 1)
 
 
 @kernel_part
@@ -101,6 +108,16 @@ def add_to_category(ring: Ring, vector: CategoryVector, category: int, value: An
 
 
 @kernel_part
+def nonzero_bits(ring: Ring, vector: CategoryVector, word: int) -> int:
+    """Return one *word* of the bit set of the categories whose value is not zero."""
+    bits, first_block = 0, word * (64 // LANES)
+    if (vector.blocks[first_block >> 6] >> (first_block & 63)) & ((1 << 64 // LANES) - 1):
+        for lane in range(0, min(64, len(vector.values) - 64 * word), LANES):
+            bits |= nonzero_lanes(ring, load(vector.values, 64 * word + lane)) << lane
+    return bits
+
+
+@kernel_part
 def clear(vector: CategoryVector, zero: Any) -> None:
     block = bit_after(vector.blocks, NO_BIT)
     while block != NO_BIT:
@@ -119,28 +136,29 @@ def close(ring: Ring, vector: CategoryVector, closure: Closure, relevant: Intege
     strained = False
     block = bit_after(vector.blocks, NO_BIT)
     while block != NO_BIT:
-        for category in range(block * LANES, (block + 1) * LANES):
-            if is_nonzero(ring, values[category]) and has_bit(relevant, category):
-                strained |= _pass_on(ring, vector, closure.upward, category)
+        strained |= _pass_on(ring, vector, closure.upward, block, relevant)
         looped = times(ring, load(values, block * LANES), load(closure.loops, block * LANES))
         store(values, block * LANES, looped)
         block = bit_after(vector.blocks, block)
 
     block = bit_before(vector.blocks, len(values) // LANES)
     while block != NO_BIT:
-        for category in range((block + 1) * LANES - 1, block * LANES - 1, -1):
-            if is_nonzero(ring, values[category]) and has_bit(relevant, category):
-                strained |= _pass_on(ring, vector, closure.downward, category)
+        strained |= _pass_on(ring, vector, closure.downward, block, relevant)
         block = bit_before(vector.blocks, block)
     return strained
 
 
 @kernel_part
-def _pass_on(ring: Ring, vector: CategoryVector, sweep: Sweep, category: int) -> Any:
-    value = vector.values[category]
-    for piece in range(sweep.row_starts[category], sweep.row_starts[category + 1]):
-        block = sweep.blocks[piece]
-        passed = times(ring, load(sweep.weights, piece * LANES), value)
-        add_block(ring, vector.values, block * LANES, passed)
-        set_bit(vector.blocks, block)
-    return may_underflow(ring, value)
+def _pass_on(
+    ring: Ring, vector: CategoryVector, sweep: Sweep, block: int, relevant: Integers
+) -> Any:
+    """Pass on all of a block's values: that is quicker than to ask which of them are zero."""
+    values, first = vector.values, block * LANES
+    if not nonzero_lanes(ring, load(values, first)) & (relevant[first >> 6] >> (first & 63)):
+        return False
+    for piece in range(sweep.piece_starts[block], sweep.piece_starts[block + 1]):
+        passed = times(ring, load(sweep.weights, piece * LANES), values[sweep.sources[piece]])
+        add_block(ring, values, sweep.targets[piece], passed)
+    for reach in range(sweep.reach_starts[block], sweep.reach_starts[block + 1]):
+        vector.blocks[sweep.reach_words[reach]] |= sweep.reach_bits[reach]
+    return may_underflow(ring, load(values, first))
