@@ -23,7 +23,7 @@ from pgdsl.runtime.earley.dotted_kernel import (
 from pgdsl.runtime.earley.reader import Reader
 from pgdsl.runtime.earley.vectors import CategoryVector
 
-#: For one sentence. With room to grow, that is about as much memory as the fast kernel may take.
+#: For one sentence. With its candidates, that is about as much memory as the fast kernel may take.
 MOST_STATES = 25_000_000
 _FIRST_ROOM = 1024
 
@@ -77,13 +77,14 @@ class DottedChart:
     def _grow(self) -> bool:
         """Make room for the column that lacked it; False if that passes the limit."""
         needed, states = int(self.columns.counts[NEEDED]), self.columns.states
-        room = 2 * (needed or len(self.scratch.candidates))
-        if room > 2 * MOST_STATES:
+        filled = needed or len(self.scratch.candidates)
+        if filled > MOST_STATES:
             return False
+        # Growing means building the column again, whereas memory that is never touched is free.
+        room = min(8 * filled, MOST_STATES + 1)
         if needed:
-            larger = np.zeros(room, states.dtype)
-            larger[: len(states)] = states
-            self.columns = self.columns._replace(states=larger)
+            used = self.columns.state_starts[self.columns.counts[COLUMNS]]
+            self.columns = self.columns._replace(states=copy_records(states[:used], room))
         else:
             self.scratch = self._new_scratch(room)
         return True
@@ -112,6 +113,13 @@ class DottedChart:
             advancing=np.full(MOST_TOKENS + 1, NO_STATE),
             served=np.zeros(room + len(self.tables.openings), np.int64),
         )
+
+
+def copy_records(records: Any, room: int = 0) -> Any:
+    """Return *records* in a new array of at least *room*. numpy would copy field by field."""
+    copy = np.empty(max(room, len(records)), records.dtype)
+    copy.view(np.uint8)[: records.nbytes] = records.view(np.uint8)
+    return copy
 
 
 class DottedReader(Reader):

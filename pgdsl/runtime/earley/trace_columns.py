@@ -12,7 +12,7 @@ import numpy as np
 
 from pgdsl.compiler.arrays import Floats, Values
 from pgdsl.runtime.earley.arithmetic import LOG_ZERO, Wide
-from pgdsl.runtime.earley.dotted_chart import DottedChart
+from pgdsl.runtime.earley.dotted_chart import DottedChart, copy_records
 from pgdsl.runtime.earley.dotted_kernel import CANDIDATES
 from pgdsl.runtime.earley.engine import Engine
 from pgdsl.runtime.earley.scores import Beam
@@ -77,8 +77,8 @@ class Recorder:
         return Column(
             self._terminals[position],
             float(logarithms(weight, chart.ring.logarithmic)),
-            scratch.candidates[: columns.counts[CANDIDATES]].copy(),
-            columns.states[first:stop].copy(),
+            copy_records(scratch.candidates[: columns.counts[CANDIDATES]]),
+            copy_records(columns.states[first:stop]),
             chart.ring.logarithmic,
             self._by_category(scratch.constituents[: position * size].reshape(position, size)),
             *(self._by_category(vector.values) for vector in vectors),
