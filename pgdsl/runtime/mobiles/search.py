@@ -17,6 +17,7 @@ from pgdsl.compiler.production.lexicon import Lexeme, word_sockets
 from pgdsl.compiler.production.plans import Clause, Joined, Piece, Plan, Position, Respelt
 from pgdsl.compiler.production.shapes import Item
 from pgdsl.compiler.production.variants import Socket, Unified, Variant
+from pgdsl.compiler.unfolding.views import View
 from pgdsl.grammar.frames import Role
 from pgdsl.runtime.mobiles.brackets import Bracket, Leaf, leaves
 
@@ -75,6 +76,7 @@ class MobileSearch:
             for cell, form in enumerate(lexeme.forms if lexeme.share else ()):
                 self._forms[lexeme.word_class.frame.name, form].append((lexeme, cell))
         self._respellings = [r for each in compiled.automata.values() for r in each.respellings]
+        self._views = {name: View(compiled, each) for name, each in compiled.automata.items()}
         self._solve = cache(self._solve_cluster)
         self._grow = cache(self._grow_frames)
 
@@ -175,17 +177,27 @@ class MobileSearch:
         for loose in sorted(each for each in pool.phrases if each.bracket.category == category):
             others = pool.phrases - {loose}
             for outside in sorted(widths):
-                operators = sorted(filter(self._is_operator, others)) if outside else []
-                for promoted in _subsets(operators):
+                for promoted in self._promotions(category, others, outside):
                     for twig, handed in self._solve(
                         loose.bracket, loose.depth + 1, outside, promoted
                     ):
                         left = pool._replace(phrases=others - promoted)
                         yield _Branch(socket, twig, loose, outside, handed), left
 
-    def _is_operator(self, loose: _Loose) -> bool:
-        wholes = self._solve(loose.bracket, loose.depth + 1, 0, frozenset())
-        return any(self._compiled.space.marks_of(whole.twig.features) for whole in wholes)
+    def _promotions(
+        self, category: str, phrases: frozenset[_Loose], outside: int
+    ) -> Iterator[frozenset[_Loose]]:
+        """Yield the sets of *phrases* that can have come up through a shared first slot."""
+        yield frozenset()
+        if not outside:
+            return
+        view = self._views[category]
+        most = int(view.most_operators)
+        ways = (where for route in view.automaton.routes for where, _ in route.destinations)
+        has_inner_first_slots = any(where.clusters and not where.left for where in ways)
+        early = sorted(each for each in phrases if each.place < most or has_inner_first_slots)
+        for size in range(1, most + 1):
+            yield from map(frozenset, combinations(early, size))
 
     def _order(self, top: Twig, bracket: Bracket, depth: int, outside: int) -> Iterator[_Whole]:
         """Yield *top* with its order's weight, for each set of choices that gives *bracket*."""
@@ -253,10 +265,6 @@ class MobileSearch:
 
 
 _Sources = tuple[list[str | _Loose | None], ...]
-
-
-def _subsets(things: Sequence[_Loose]) -> Iterator[frozenset[_Loose]]:
-    return (frozenset(c) for size in range(len(things) + 1) for c in combinations(things, size))
 
 
 def _text(twig: Twig, socket: Socket) -> str:

@@ -144,3 +144,4 @@ def test_extraction_has_no_bound_and_keeps_case_and_agreement(
     sentences = [" ".join([start, *[link] * 12, each]) for each in (end, wrong_end)]
     right, wrong = probabilities(bundled(language), sentences)
     assert right > 0 == wrong
+    assert bundled(language).best_mobile(sentences[0]).text.count("CMP") > 12
