@@ -30,6 +30,17 @@ def check_masses(grammar: Grammar, table: RuleTable, masses: Floats) -> Iterator
         origins = np.unique(table.rule_origins[rules[edges]])[:_MOST_LABELS]
         return tuple(mark for at in origins for mark in label(grammar.rules[at].span, text))
 
+    if np.isinf(mass):
+        numbers, heights, _ = find_components(table.category_count, parents, children)
+        unsolved = np.flatnonzero(reachable & np.isinf(masses))
+        inside = numbers == numbers[unsolved[np.argmin(heights[unsolved])]]
+        yield Diagnostic(
+            f"the cycle through {_names(table, np.flatnonzero(inside))} is left too seldom",
+            rule_labels(inside[parents] & inside[children], "this leads back into the cycle"),
+            "give the rules that leave it a probability above 1e-12, which arithmetic can resolve.",
+        )
+        return
+
     is_dead = reachable & (masses == 0)
     stuck = is_dead[parents] & is_dead[children]
     numbers, _, cyclic = find_components(table.category_count, parents[stuck], children[stuck])

@@ -27,6 +27,8 @@ def total_masses(table: RuleTable) -> Floats:
 
 def condition_on_ending(table: RuleTable, masses: Floats) -> RuleTable:
     """Return the proper grammar that gives each finite tree its share of the finite *masses*."""
+    # Only a category that the start symbol cannot reach may have an infinite mass.
+    masses = np.where(np.isinf(masses), 0, masses)
     return normalise(attrs.evolve(table, weights=tree_equations(table).terms_at(masses)))
 
 

@@ -19,6 +19,7 @@ from pgdsl.compiler.masses import (
 from pgdsl.compiler.rule_table import RuleTable
 from pgdsl.compiler.semirings import BEST, PROBABILITY
 from pgdsl.compiler.tables import Tables, map_weights
+from pgdsl.support.errors import InputError
 
 #: So small that its square vanishes: complex arithmetic then differentiates exactly.
 _STEP = 2.0**-80
@@ -33,6 +34,11 @@ class Weightings:
         self.table = table
         self.empty = empty_masses(table)
         self.nonempty = nonempty_masses(table, self.empty)
+        if not np.isfinite(self.empty + self.nonempty).all():
+            raise InputError(
+                "a cycle of rules whose other parts can be empty is left too seldom",
+                hint="give the rules that leave it a probability above 1e-12.",
+            )
 
     @cached_property
     def arcs(self) -> Arcs:

@@ -16,6 +16,7 @@ FAULTS = {
     "closed_cycle": "S -> A\nA -> B [1]\nB -> A [1]",
     "closed_cycle_beside_a_sentence": "S -> 'x' | A\nA -> 'a' A",
     "category_without_rules": "S -> 'x' | A 'y'",
+    "cycle_left_too_seldom": "S -> A\nA -> A [1000000000000] | B [1]\nB -> 'a'",
     "no_sentence": "S -> A 'y'",
 }
 
@@ -43,6 +44,11 @@ def test_diagnostics(fault, cli, tmp_path, monkeypatch, snapshot):
     (tmp_path / "x.pcfg").write_text(f"%start S\n{FAULTS[fault]}\n")
     done = cli("compile", "x.pcfg")
     assert f"{done.err}exit status {done.status}" == snapshot
+
+
+def test_a_cycle_that_no_sentence_reaches_does_no_harm():
+    model = Model.from_text("S -> 'a' | \nA -> A [1000000000000] | S [1]")
+    assert model.parses("a")[0].probability == pytest.approx(0.5)
 
 
 def test_the_report_says_how_weights_were_read():
