@@ -123,6 +123,7 @@ class ClusterUnfolder:
                 end = self._arranger.spell(self._view.automaton, tail.tokens[cut:])
                 start = tail._replace(tokens=tail.tokens[:cut])
                 alike[start, not end].append((end, share * weight))
+        self._guard.check_tails(self._view.automaton.category, verbs, len(alike))
         kind, options = link.filler.members[0][0], []
         for (tail, _), ends in alike.items():
             end, weight = self._store.either(total_by_key(ends))

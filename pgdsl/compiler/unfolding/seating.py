@@ -24,8 +24,6 @@ from pgdsl.compiler.unfolding.views import View
 
 #: The slot of a branch that no ``send`` line names, and the depth of one whose depth is of no use.
 ANY = -1
-#: Trying one order of arrival costs as much as this many arrangements.
-_COST_OF_ARRIVAL = 10
 
 
 class Run(NamedTuple):
@@ -197,8 +195,8 @@ class Usher:
         category, rivals = self._view.automaton.category, find_rivals(fragment)
         functions = [fragment.item(member).function for member in chain(*rivals)]
         count = prod(factorial(len(members)) for members in rivals)
-        self._guard.foresee_arrivals(category, functions, count)
-        self._guard.add_arrangements(category, count * _COST_OF_ARRIVAL)
+        is_split = len({run.owner for run in runs}) > 1
+        self._guard.foresee_arrivals(category, functions, count, is_split)
         competitions = [*chain(*find_competitions(fragment))]
         outcomes = defaultdict(list)
         for arrivals, ranking in _rankings(competitions):

@@ -16,6 +16,13 @@ MOST_USES = 400_000
 MOST_ARRANGEMENTS = 1_500_000
 #: The most orders of arrival of branches that contend for the same slots: seven that are free.
 MOST_ARRIVALS = 5_040
+#: The same where they can fall into the slots of several frames.
+MOST_SPLIT_ARRIVALS = 720
+#: The most ways to end a cluster in `LONG_TAIL` verbs or more.
+MOST_LONG_TAILS = 1_500
+LONG_TAIL = 4
+#: Trying one order of arrival costs as much as this many arrangements.
+_COST_OF_ARRIVAL = 10
 _MOST_FRAMES_NAMED = 3
 
 
@@ -41,17 +48,20 @@ class SizeGuard:
     def add_arrangements(self, category: str, count: int) -> None:
         self._arrangements += count
         if self._arrangements > MOST_ARRANGEMENTS:
-            variants = [each for each, _ in self._uses.most_common() if each.category == category]
-            routes = self._compiled.automata[category].routes
-            sends = [r.send.name for r in routes if any(w.clusters for w, _ in r.destinations)]
-            causes = [self._agreement(variants), self._limits()]
-            causes += [f"the send lines {list_some(sends)}"] if sends else []
             problem = f"can be combined and ordered in over {MOST_ARRANGEMENTS:,} ways"
-            self._refuse(variants, problem, causes)
+            self._refuse_clusters(category, problem)
 
-    def foresee_arrivals(self, category: str, functions: Sequence[str], count: int) -> None:
+    def check_tails(self, category: str, verbs: int, count: int) -> None:
+        """Refuse if a cluster can end in so many ways that the verbs above would multiply them."""
+        if verbs >= LONG_TAIL and count > MOST_LONG_TAILS:
+            self._refuse_clusters(category, f"can end a cluster in over {MOST_LONG_TAILS:,} ways")
+
+    def foresee_arrivals(
+        self, category: str, functions: Sequence[str], count: int, is_split: bool
+    ) -> None:
         """Refuse if branches with these *functions* have too many orders of arrival."""
-        if count > MOST_ARRIVALS:
+        most = MOST_SPLIT_ARRIVALS if is_split else MOST_ARRIVALS
+        if count > most:
             variants = [
                 variant
                 for variant in self._uses
@@ -60,7 +70,17 @@ class SizeGuard:
             ]
             variants.sort(key=lambda variant: -len(variant.sockets))
             causes = [f"the free order of {list_some(functions)}", self._limits()]
-            self._refuse(variants, f"can arrive in over {MOST_ARRIVALS:,} orders", causes)
+            self._refuse(variants, f"can arrive in over {most:,} orders", causes)
+        self.add_arrangements(category, count * _COST_OF_ARRIVAL)
+
+    def _refuse_clusters(self, category: str, problem: str) -> None:
+        variants = [each for each, _ in self._uses.most_common() if each.category == category]
+        routes = self._compiled.automata[category].routes
+        sends = [r.send.name for r in routes if any(where.clusters for where, _ in r.destinations)]
+        causes = [self._agreement(variants), self._limits()]
+        self._refuse(
+            variants, problem, causes + [f"the send lines {list_some(sends)}"] * bool(sends)
+        )
 
     def _refuse_uses(self, variants: Sequence[Variant], most: int) -> None:
         causes = [self._agreement(variants[:_MOST_FRAMES_NAMED]), self._limits()]
