@@ -139,10 +139,10 @@ class _ArcBuilder:
         nothing = np.full(len(rules), NOTHING)
 
         def add(chosen: Flags, *arc: Integers, weight: Integers, skipped: list[int]) -> None:
-            rows = np.flatnonzero(chosen)
-            rows = rows[is_empty[np.ix_(rows, skipped)].all(axis=1)]
-            factors = np.column_stack((weight[rows], empty_factors[np.ix_(rows, skipped)]))
-            self._append(*(column[rows] for column in arc), factors=factors)
+            rows = np.flatnonzero(chosen & is_empty[:, skipped].all(axis=1) if skipped else chosen)
+            if len(rows):
+                factors = np.column_stack((weight[rows], empty_factors[rows][:, skipped]))
+                self._append(*(column[rows] for column in arc), factors=factors)
 
         for last in range(length):
             if not has_words[:, last].any():

@@ -23,7 +23,7 @@ from pgdsl.runtime.earley.arithmetic import (
 )
 from pgdsl.runtime.earley.kernel import Columns, Scratch, list_arcs, list_items
 from pgdsl.runtime.earley.vectors import (
-    add_scaled_row,
+    add_block,
     add_to_category,
     clear,
     close,
@@ -114,15 +114,28 @@ def _row_at(chart: Columns, outer: Outer, column: int, node: int) -> Any:
 
 
 @kernel_part
-def _products(
-    ring: Ring, first: Values, first_at: int, second: Values, second_at: int, width: int
+def _undo_scaled_row(
+    ring: Ring,
+    outer_sums: Values,
+    sum_at: int,
+    terms: Values,
+    outer_terms: Values,
+    term_at: int,
+    width: int,
+    factor: Any,
 ) -> Any:
-    """Return the block whose total is the dot product of two rows."""
-    products, lane = times(ring, load(first, first_at), load(second, second_at)), LANES
-    while lane < width:
-        product = times(ring, load(first, first_at + lane), load(second, second_at + lane))
-        products, lane = plus(ring, products, product), lane + LANES
-    return products
+    """Undo `add_scaled_row`: pass the sum's outer weights on to the term's row.
+
+    Returns the block whose total is the outer weight of *factor*.
+    """
+    products, lane = zero_like(ring, load(terms, term_at)), 0
+    while True:
+        passed = load(outer_sums, sum_at + lane)
+        products = plus(ring, products, times(ring, passed, load(terms, term_at + lane)))
+        add_block(ring, outer_terms, term_at + lane, times(ring, passed, factor))
+        lane += LANES
+        if lane >= width:
+            return products
 
 
 @kernel_part
@@ -157,9 +170,17 @@ def _undo_items(
             left, weight = tables.arc_lefts[arc], tables.arc_weights[arc]
             row = row_base + outer.node_rows[left] * width
             start = item_base + outer.group_items[tables.arc_groups[arc]] * width
-            products = _products(ring, outer.item_values, start, chart.row_values, row, width)
+            products = _undo_scaled_row(
+                ring,
+                outer.item_values,
+                start,
+                chart.row_values,
+                outer.row_values,
+                row,
+                width,
+                weight,
+            )
             sums[arc] = plus(ring, sums[arc], total(ring, products))
-            add_scaled_row(ring, outer.row_values, row, outer.item_values, start, width, weight)
             set_bit(outer.rows_used, left)
         for item in range(items[segment], items[segment + 1]):
             outer.group_items[chart.item_groups[item]] = 0
@@ -186,10 +207,18 @@ def _undo_completion(
             item = scratch.work[entry]
             row = row_base + outer.node_rows[chart.item_targets[item]] * row_width
             start = item_base + item * width
-            products = _products(ring, outer.row_values, row, chart.item_values, start, width)
+            products = _undo_scaled_row(
+                ring,
+                outer.row_values,
+                row,
+                chart.item_values,
+                outer.item_values,
+                start,
+                width,
+                factor,
+            )
             gathered = plus(ring, gathered, products)
-            outer.items_used[item] |= is_nonzero(ring, products)
-            add_scaled_row(ring, outer.item_values, start, outer.row_values, row, width, factor)
+            outer.items_used[item] = True
         outer.row_values[awaited_at] = plus(
             ring, outer.row_values[awaited_at], total(ring, gathered)
         )
@@ -241,9 +270,11 @@ def _count_units_and_word(
         for arc in range(units.starts[parent], units.starts[parent + 1]):
             if outer.node_rows[units.children[arc]]:
                 child_at = _row_at(chart, outer, column, units.children[arc])
-                products = _products(
-                    ring, outer.row_values, parent_at, chart.row_values, child_at, width
-                )
+                products = zero_like(ring, load(chart.row_values, child_at))
+                for lane in range(0, width, LANES):
+                    child = load(chart.row_values, child_at + lane)
+                    product = times(ring, load(outer.row_values, parent_at + lane), child)
+                    products = plus(ring, products, product)
                 sums.units[arc] = plus(ring, sums.units[arc], total(ring, products))
 
     terminal, scale = chart.terminals[column - 1], reciprocal(ring, chart.weights[column - 1])
