@@ -21,6 +21,11 @@ KINDS = {
     "dutch": ["en: transitive", "en: ditransitive", "ing: noun [common]", "je: noun [neuter]"],
     "english": [": transitive", ": ditransitive", "er: noun [human]", "ing: noun [thing]"],
 }
+EMBEDDINGS = {
+    "german": ("ich glaube dass", "der Vater denkt dass"),
+    "dutch": ("ik denk dat", "de vader denkt dat"),
+    "english": ("he", "thinks today that he"),
+}
 
 
 def compile_cold(grammar):
@@ -51,6 +56,13 @@ def case_sentences(language):
     return [row["sentence"].split() for row in rows if row["judgement"] == "ok"]
 
 
+def lengthened(name, sentences):
+    """Return the sentences that can be embedded, about as long as those of english-parent."""
+    start, link = (text.split() for text in EMBEDDINGS[name])
+    cut = len(start)
+    return [start + link * 4 + each[cut:] for each in sentences if each[:cut] == start]
+
+
 def words_per_second(model, sentences):
     """Sentences are scored one by one, so that those that begin alike share no work."""
     model.engine.score(sentences)
@@ -73,7 +85,11 @@ def measure():
         yield Figure(
             f"{name}: compiling with {ADDED_WORDS:,} more words", ratio, "times", at_most=2
         )
-        speed = words_per_second(pgdsl.load(name), case_sentences(language) * 10)
-        yield Figure(
-            f"{name}: parsing against english-parent", speed / peer_speed, "times", at_least=1
-        )
+        model, cases = pgdsl.load(name), case_sentences(language)
+        for kind, sentences in (("the cases", cases), ("long sentences", lengthened(name, cases))):
+            if any(each.failure for each in model.engine.score(sentences)):
+                sys.exit(f"{name} rejects one of {kind}")
+            ratio = words_per_second(model, sentences * 5) / peer_speed
+            yield Figure(
+                f"{name}: parsing {kind}, against english-parent", ratio, "times", at_least=1
+            )

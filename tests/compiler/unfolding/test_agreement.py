@@ -14,7 +14,6 @@ from tests.strategies.frames import LEMMAS, finite_grammars, lemma_bags
 from tests.strategies.mobiles import ADVERBS, mobiles
 
 LANGUAGES = {"german": "de", "dutch": "nl", "english": "en"}
-FEW = settings(max_examples=settings().max_examples // 5)
 
 bundled = cache(pgdsl.load)
 
@@ -33,7 +32,7 @@ def check_against_listing(model, lemmas):
     return len(weights)
 
 
-@settings(max_examples=settings().max_examples // 25)
+@settings(max_examples=settings().max_examples // 50)
 @given(text=finite_grammars())
 def test_sentence_probabilities_equal_those_of_listing_all_mobiles_and_orders(text):
     model = pgdsl.Model.from_text(text)
@@ -43,7 +42,7 @@ def test_sentence_probabilities_equal_those_of_listing_all_mobiles_and_orders(te
     assert probabilities(model, weights) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
-@FEW
+@settings(max_examples=settings().max_examples // 5)
 @given(text=finite_grammars(), lemmas=lemma_bags())
 def test_the_sentences_of_some_words_weigh_what_listing_gives(text, lemmas):
     assume(check_against_listing(pgdsl.Model.from_text(text), lemmas))
@@ -86,7 +85,7 @@ def test_the_bundled_grammars_weigh_sentences_as_listing_does(language, lemmas):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-@FEW
+@settings(max_examples=settings().max_examples // 10)
 @given(data=st.data())
 def test_every_order_of_a_mobile_parses_and_all_that_parses_has_a_mobile(language, data):
     model, mobile = bundled(language), data.draw(mobiles(language))

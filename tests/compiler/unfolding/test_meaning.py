@@ -5,6 +5,7 @@ import math
 import pytest
 
 import pgdsl
+from pgdsl.compiler.unfolding import size
 from tests.compiler.unfolding.test_agreement import probabilities
 
 SMALL = """
@@ -154,7 +155,7 @@ REFUSED = {
         linearizer S {{ place HD < A < B < C < D < E }}
         word go: wide
         word w: noun {{ {FORMS} }}""",
-        "the branches of wide can be filled in over 50,000 ways.*the features f0, f1",
+        "the branches of wide can be filled in over 5,000 ways.*the features f0, f1",
     ),
     "orders": (
         """frame wide: S { HD anchor v; M* N }
@@ -185,7 +186,8 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("case", REFUSED)
-def test_compiling_refuses_and_names_the_cause(case):
+def test_compiling_refuses_and_names_the_cause(case, monkeypatch):
+    monkeypatch.setattr(size, "MOST_USES_OF_VARIANT", 5000)
     text, message = REFUSED[case]
     with pytest.raises(pgdsl.GrammarError, match=message):
         pgdsl.Model.from_text("%start S\n" + text).compile()
