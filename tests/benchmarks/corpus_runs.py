@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pgdsl.treebanks.treebank import Treebank
@@ -73,6 +74,11 @@ def reference_figures(corpus, output):
     )
     yield Figure("dutch: one core, after start-up", WORDS / one, "words/s")
     yield Figure("dutch: two cores against one, after start-up", one / two, "times", at_least=1.8)
+    # Two cores may be two threads of one, which no program can double its speed on.
+    with ThreadPoolExecutor(2) as pool:
+        both = pool.map(lambda _: usage_of_pgdsl("run", *run, "-j", 1).seconds, range(2))
+        apart = max(both) - idle.seconds
+    yield Figure("dutch: two separate runs at once, against one", 2 * one / apart, "times")
 
 
 def write_unigram_grammar(path, lines):
