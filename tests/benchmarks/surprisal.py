@@ -64,10 +64,11 @@ def prefix_parser(grammar, sentences):
     return Earley(prefixes)
 
 
-def run_peer(parser, sentences):
+def run_peer(parser, sentences, collecting):
     """Return the seconds taken, and the surprisal of each word."""
     surprisals, seconds = [], 0
-    gc.disable()  # Collecting among its millions of tuples would only slow the peer down.
+    if not collecting:
+        gc.disable()
     for sentence in sentences:
         start = time.process_time()
         weights = [1, *(parser(sentence[: read + 1]) for read in range(len(sentence)))]
@@ -81,9 +82,12 @@ def run_peer(parser, sentences):
 def compare(name):
     model, sentences = load_reference(name)
     few = sentences[:PEER_SENTENCES]
-    peer_seconds, peer_values = run_peer(prefix_parser(model.grammar, few), few)
+    peer = prefix_parser(model.grammar, few)
+    peer_seconds, peer_values = run_peer(peer, few, collecting=True)
+    # Python's garbage collector slows the peer down, and a user could switch it off.
+    tuned_seconds, _ = run_peer(peer, few, collecting=False)
     values = [bits for scores in model.engine.score(few) for bits in scores.surprisal[:-1]]
-    gap = max(abs(own - peer) for own, peer in zip(values, peer_values, strict=True))
+    gap = max(abs(own - theirs) for own, theirs in zip(values, peer_values, strict=True))
 
     def after_other_sentences():
         """Repeating so few sentences on their own would flatter the caches."""
@@ -97,8 +101,9 @@ def compare(name):
     )
     yield Figure(f"{name}: genlm-grammar", word_count(few) / peer_seconds, "words/s")
     yield Figure(f"{name}: largest difference in values", gap, "bits", at_most=1e-6)
-    ratio = peer_seconds / seconds
-    yield Figure(f"{name}: pgdsl against genlm-grammar", ratio, "times", at_least=TARGETS[name])
+    for label, theirs in (("", peer_seconds), (", its collector off", tuned_seconds)):
+        ratio = theirs / seconds
+        yield Figure(f"{name}: against genlm-grammar{label}", ratio, "times", TARGETS[name])
 
 
 def measure():
