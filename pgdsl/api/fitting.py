@@ -1,6 +1,7 @@
 """A model's weights, estimated from text."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,13 +11,17 @@ from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
 
 if TYPE_CHECKING:
+    from pgdsl.experiments.sources import Source
     from pgdsl.fitting.weights.checkpoint import Pass
-    from pgdsl.fitting.weights.estimation import WeightFit
+    from pgdsl.fitting.weights.estimation import Sentence, WeightFit
     from pgdsl.fitting.weights.parameters import Parameters
-    from pgdsl.runtime.earley.terminals import Terminals
 
-#: A path to a text file, or the text itself: a string of lines, or a list of them.
+#: The path of a text file or a table of stimuli, or the text itself: a string of lines or a list.
 Text = os.PathLike[str] | str | Iterable[str]
+
+#: A share of the text to hold out, as in ``10%`` or ``0.1``.
+SHARE = re.compile(r"(\d*\.?\d+)(%?)")
+_FILE_NAME = re.compile(r"(?i).*\.(?:txt|text|tok|csv|tsv|xlsx|gz|xz)(?:#.*)?")
 
 
 class Fitting(Producing):
@@ -45,9 +50,14 @@ class Fitting(Producing):
 
         options = FitOptions(prior, iterations, tolerance, jobs, scheduler)
         training, others = self._sentences(text, tokenized), []
+        if isinstance(held_out, str) and (share := SHARE.fullmatch(held_out)):
+            held_out = float(share[1]) / (100 if share[2] else 1)
         if isinstance(held_out, float | int):
             if not 0 < held_out < 1 or len(training) < 2:
-                raise InputError(f"cannot hold out {held_out:.0%} of {len(training)} sentences")
+                raise InputError(
+                    f"cannot hold out {held_out:.0%} of {len(training)} sentences",
+                    hint="give a share, such as 10% or 0.1, of at least two sentences.",
+                )
             cut = len(training) - min(max(1, round(held_out * len(training))), len(training) - 1)
             training, others = training[:cut], training[cut:]
         elif held_out is not None:
@@ -64,25 +74,46 @@ class Fitting(Producing):
 
         return FrameWeights(self.grammar, self.analyser.compiled, prior)
 
-    def _sentences(self, text: Text, tokenized: bool) -> "list[Terminals]":
-        return list(map(self.engine.lexicon.look_up, self._token_lists(text, tokenized)))
+    def _sentences(self, text: Text, tokenized: bool) -> "list[Sentence]":
+        from pgdsl.fitting.weights.estimation import Sentence
+
+        look_up = self.engine.lexicon.look_up
+        return [
+            Sentence(number, tokens, look_up(tokens))
+            for number, tokens in enumerate(self._token_lists(text, tokenized), start=1)
+        ]
 
     def _token_lists(self, text: Text, tokenized: bool) -> list[list[str]]:
-        from pgdsl.experiments.chunks import text_chunks
+        from pgdsl.experiments.chunks import cut_into_chunks
         from pgdsl.experiments.options import RunOptions
         from pgdsl.experiments.pipeline import make_tokeniser
-        from pgdsl.experiments.sources import text_source
-        from pgdsl.runtime.text.lines import read_lines
+        from pgdsl.experiments.sources import file_size
 
         options = RunOptions(tokenized=tokenized)
         tokeniser = make_tokeniser(self.engine, options)
-        blocks = read_lines(text) if isinstance(text, os.PathLike) else text_source(text)
+        if isinstance(text, str) and (_FILE_NAME.fullmatch(text) or file_size(text)):
+            text = Path(text)
         sentences = [
             [token for word in tokeniser.read_sentence(words) for token in word.tokens]
-            for chunk in text_chunks(blocks, tokeniser, options)
+            for chunk in cut_into_chunks(_open_text(text), tokeniser, options)
             for words in chunk.sentences
         ]
         if not sentences:
             name = text if isinstance(text, os.PathLike) else "the text"
             raise InputError(f"{name} has no sentences")
         return sentences
+
+
+def _open_text(text: Text) -> "Source":
+    from pgdsl.experiments.sources import file_source, text_source
+    from pgdsl.experiments.stimuli import Layout, Stimuli
+
+    if not isinstance(text, os.PathLike):
+        return text_source(text)
+    try:
+        source = file_source(text, Layout())
+        return source if isinstance(source, Stimuli) else list(source)
+    except InputError as error:
+        if "--" in (error.hint or ""):  # Only a run has the options for other layouts.
+            error.hint = "give plain text, or a .csv, .tsv or .xlsx file with a column sentence."
+        raise

@@ -6,6 +6,7 @@ import attrs
 
 from pgdsl.experiments.alignment import Alignment, add_stop, align
 from pgdsl.experiments.options import RunOptions
+from pgdsl.experiments.sources import Source
 from pgdsl.experiments.stimuli import Stimuli
 from pgdsl.runtime.text.sentences import guess_language, split_sentences, with_stop
 from pgdsl.runtime.text.tokeniser import Tokeniser
@@ -42,6 +43,13 @@ class Chunk:
         return Chunk(self.first_id + len(self.sentences))
 
 
+def cut_into_chunks(source: Source, tokeniser: Tokeniser, options: RunOptions) -> Iterator[Chunk]:
+    """Yield the sentences of text or of stimuli."""
+    if isinstance(source, Stimuli):
+        return _stimulus_chunks(source, tokeniser, options)
+    return _text_chunks(source, tokeniser, options)
+
+
 def _sizes() -> Iterator[int]:
     size = _FIRST_CHUNK_WORDS
     while True:
@@ -59,7 +67,7 @@ def _splitting_language(
     return None
 
 
-def text_chunks(
+def _text_chunks(
     blocks: Iterable[Sequence[str]], tokeniser: Tokeniser, options: RunOptions
 ) -> Iterator[Chunk]:
     """Yield the sentences in *blocks* of lines. No chunk waits for the next block to arrive.
@@ -88,7 +96,9 @@ def text_chunks(
             chunk = chunk.following()
 
 
-def stimulus_chunks(stimuli: Stimuli, tokeniser: Tokeniser, options: RunOptions) -> Iterator[Chunk]:
+def _stimulus_chunks(
+    stimuli: Stimuli, tokeniser: Tokeniser, options: RunOptions
+) -> Iterator[Chunk]:
     """Yield the sentences of *stimuli*, with each stimulus whole in one chunk."""
     language = _splitting_language(tokeniser, options, stimuli.split)
     attach_marks = tokeniser.splits_words and not stimuli.cells_are_words

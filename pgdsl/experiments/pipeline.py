@@ -5,7 +5,7 @@ from itertools import chain, takewhile
 
 import attrs
 
-from pgdsl.experiments.chunks import Chunk, stimulus_chunks, text_chunks
+from pgdsl.experiments.chunks import Chunk, cut_into_chunks
 from pgdsl.experiments.options import Level, RunOptions
 from pgdsl.experiments.report import Report, unknown_words
 from pgdsl.experiments.scoring import PLACE_COLUMNS, Scorer, column_names
@@ -46,11 +46,7 @@ class Run:
             )
         self._tokeniser = make_tokeniser(engine, options)
         self._report = Report(engine.compiled, options, notify)
-        self._chunks: Iterable[Chunk] = (
-            stimulus_chunks(source, self._tokeniser, options)
-            if isinstance(source, Stimuli)
-            else text_chunks(source, self._tokeniser, options)
-        )
+        self._chunks: Iterable[Chunk] = cut_into_chunks(source, self._tokeniser, options)
         self.word_count: int | None = None
         if not isinstance(source, Iterator):
             self._chunks = list(self._chunks)

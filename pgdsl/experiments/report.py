@@ -148,10 +148,11 @@ class Report:
         if failure.cause is Cause.TOO_LONG:
             limit = f"{MOST_TOKENS:,}" if len(tokens) > MOST_TOKENS else "what fits in the chart"
             return f"{label}: not parsed, since it has {len(tokens):,} tokens; the limit is {limit}"
-        ends = accumulate(len(word.tokens) for word in failed.words)
-        index = sum(end <= failure.position for end in ends)
+        starts = list(accumulate((len(word.tokens) for word in failed.words), initial=0))
+        index = sum(start <= failure.position for start in starts[1:])
         context = failed.shown[max(0, index - _WORDS_OF_CONTEXT) : index]
-        before = " ".join(["..."] * (index > _WORDS_OF_CONTEXT) + list(context))
+        begun = "".join(texts[starts[index] : failure.position])
+        before = " ".join(["..."] * (index > _WORDS_OF_CONTEXT) + [*context, begun]).rstrip()
         where = f"after {_quote(before)}" if before else "at the start"
         if failure.position < len(tokens):
             subject = f"word {index + 1}, {_quote(texts[failure.position])},"

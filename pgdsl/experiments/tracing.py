@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import orjson
 
-from pgdsl.experiments.chunks import stimulus_chunks, text_chunks
+from pgdsl.experiments.chunks import cut_into_chunks
 from pgdsl.experiments.options import EXACT, RunOptions
 from pgdsl.experiments.pipeline import make_tokeniser
 from pgdsl.experiments.rows import TokenisedChunk
 from pgdsl.experiments.sources import Source
-from pgdsl.experiments.stimuli import Stimuli
 from pgdsl.runtime.earley.engine import Engine
 from pgdsl.runtime.earley.scores import Beam
 from pgdsl.runtime.earley.trace_text import step_lines, step_records
@@ -45,13 +44,8 @@ def trace_sentences(
 ) -> Iterator[TracedSentence]:
     """Yield a trace of each sentence of *source* under each beam."""
     tokeniser = make_tokeniser(engine, options)
-    chunks = (
-        stimulus_chunks(source, tokeniser, options)
-        if isinstance(source, Stimuli)
-        else text_chunks(source, tokeniser, options)
-    )
     parsing = engine.for_tags if options.tags else engine
-    for chunk in chunks:
+    for chunk in cut_into_chunks(source, tokeniser, options):
         for index, tokens in enumerate(TokenisedChunk(chunk, tokeniser).tokens):
             for width in options.beams or (None,):
                 trace = Trace(parsing, tokens, Beam(width, options.ranking) if width else None)

@@ -22,8 +22,7 @@ Batch = Sequence[Sequence[Any]]
 Part: TypeAlias = "ResultTable | Drawing | str"
 
 _ROWS_SHOWN = 60
-_LARGEST_INTEGER = 2**63 - 1
-_LARGEST_FLOAT = 1e308
+_LARGEST_EXACT_FLOAT = 2**53
 
 
 def cell_text(value: object, *, rounded: bool = False) -> str:
@@ -43,7 +42,10 @@ def cell_text(value: object, *, rounded: bool = False) -> str:
 
 
 def to_series(name: str, values: Sequence[Any]) -> "pl.Series":
-    """Return *values* as a polars column, with null for NaN and text for other objects."""
+    """Return *values* as a polars column, with null for NaN and text for other objects.
+
+    Integers that a float would round make the column text, as in a spreadsheet.
+    """
     import polars as pl
 
     present = [value for value in values if value is not None and value == value]
@@ -53,12 +55,16 @@ def to_series(name: str, values: Sequence[Any]) -> "pl.Series":
         return pl.Series(
             name, [None if v is None or v != v else v + 0.0 for v in values], pl.Float64
         )
-    if all(isinstance(value, int) and abs(value) <= _LARGEST_INTEGER for value in present):
+    if all(map(_is_small_integer, present)):
         return pl.Series(name, [value if value == value else None for value in values], pl.Int64)
-    if all(isinstance(v, float) or (isinstance(v, int) and v < _LARGEST_FLOAT) for v in present):
+    if all(isinstance(value, float) or _is_small_integer(value) for value in present):
         numbers = [None if value is None else float(value) for value in values]
         return pl.Series(name, numbers, pl.Float64).fill_nan(None)
     return pl.Series(name, [None if value is None else cell_text(value) for value in values])
+
+
+def _is_small_integer(value: object) -> bool:
+    return isinstance(value, int) and abs(value) <= _LARGEST_EXACT_FLOAT
 
 
 @attrs.frozen(repr=False)

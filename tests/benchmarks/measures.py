@@ -8,7 +8,7 @@ import nltk
 
 import pgdsl
 from pgdsl.fitting.weights.checkpoint import FitState
-from pgdsl.fitting.weights.estimation import Estimation, FitOptions
+from pgdsl.fitting.weights.estimation import Estimation, FitOptions, Sentence
 from pgdsl.fitting.weights.parameters import RuleProbabilities
 from pgdsl.runtime.earley.scores import Measure
 from tests.benchmarks.figures import Figure, best_time
@@ -38,8 +38,8 @@ def against_surprisal(name, engine, sentences, targets):
 
 def re_estimation(name, model, sentences):
     parameters = RuleProbabilities(model.grammar, prior=1)
-    terminals = list(map(model.engine.lexicon.look_up, sentences))
-    estimation = Estimation(parameters, terminals, [], FitOptions(jobs=1))
+    training = [Sentence(0, tokens, model.engine.lexicon.look_up(tokens)) for tokens in sentences]
+    estimation = Estimation(parameters, training, [], FitOptions(jobs=1))
     start = FitState((), parameters.initial, parameters.initial)
     ratio = best_time(partial(estimation.step, start)) / best_time(
         partial(model.engine.score, sentences)

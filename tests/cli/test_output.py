@@ -137,3 +137,8 @@ def test_a_result_table_converts_and_escapes():
     assert table.to_polars().rows() == [("<b>", 3.0, None), ("x", math.inf, 1.5)]
     assert "<b>" not in table._repr_html_() and "<th>&lt;i&gt;</th>" in table._repr_html_()
     assert table[1] == {"<i>": "x", "n": math.inf, "s": 1.5}
+
+
+@pytest.mark.parametrize("counts", [[1, 10**30 + 1], [math.inf, 2**53 + 1]])
+def test_a_data_frame_rounds_no_count(counts):
+    assert int(ResultTable({"n": counts}).to_polars()["n"][1]) == counts[1]

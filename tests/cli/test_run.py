@@ -110,6 +110,11 @@ def test_a_dead_sentence_is_explained_and_spares_the_others(run):
     assert "3 sentences failed: 1 impossible, 1 unknown_word, 1 unfinished" in outcome.err
 
 
+def test_a_failure_inside_a_word_shows_what_was_read_of_it(run):
+    outcome = run("%start S\nS -> 'de' 'uil' 'roept' '.'", "De uil.")
+    assert 'word 2, ".", is impossible after "De uil"' in outcome.err
+
+
 def test_an_unfinished_sentence_dies_at_its_end(run):
     outcome = run("NP -> NP 'en' NP [0.25] | 'Kees' [0.75]", "Kees en", "--eos")
     assert numbers(outcome) == [0, 2, math.inf]

@@ -90,7 +90,30 @@ def test_an_interrupted_fit_goes_on_to_the_same_result(folder):
 
 def test_sentences_without_a_parse_are_named(folder):
     fit = pgdsl.load("owls.pg").fit_weights(["uil roept", "roept uil", "wug roept"])
-    assert "left out 2 without a parse (number 2, 3)" in fit.notes[0]
+    assert fit.notes[0].endswith('2 without a parse (number 2, 3); not in the grammar: "wug"')
+
+
+@pytest.mark.parametrize("share", [0.4, "0.4", "40%"])
+def test_held_out_sentences_keep_their_numbers_in_the_text(folder, share):
+    fit = pgdsl.load("owls.pg").fit_weights(TEXT + "roept", held_out=share)
+    assert fit.notes[1] == "held-out sentences: 1; left out 1 without a parse (number 5)"
+
+
+def test_neither_a_file_name_nor_a_header_is_taken_for_a_sentence(folder):
+    model = Model.from_text("%unknown spelling 2\nS -> W S | W\nW -> 'uil' | <*>")
+    Path("items.csv").write_text("item,sentence\n" + "".join(f"1,{s}\n" for s in TEXT.splitlines()))
+
+    modules = {model.fit_weights(text).module() for text in (TEXT, "text.txt", "items.csv")}
+
+    assert len(modules) == 1
+    with pytest.raises(InputError, match=r"cannot read txet\.txt"):
+        model.fit_weights(TEXT, held_out="txet.txt")
+
+
+def test_a_checkpoint_is_not_used_for_other_rules_with_the_same_weights(folder):
+    Model.from_text("S -> A B | A\nA -> 'a'\nB -> 'b'").fit_weights("a", checkpoint="state")
+    with pytest.raises(InputError, match="another grammar"):
+        Model.from_text("S -> B A | A\nA -> 'a'\nB -> 'b'").fit_weights("a", checkpoint="state")
 
 
 @pytest.mark.parametrize(
@@ -100,6 +123,7 @@ def test_sentences_without_a_parse_are_named(folder):
         ({}, ["missing.txt", "-o", "w.pg"], "missing.txt"),
         ({"text.txt": "\n"}, ["text.txt", "-o", "w.pg"], "has no sentences"),
         ({"text.txt": "roept"}, ["text.txt", "-o", "w.pg"], "can parse none"),
+        ({"text.txt": "1\tuil roept"}, ["text.txt", "-o", "w.pg"], "with a column sentence"),
         ({"w.pg.checkpoint": "[1"}, ["text.txt", "-o", "w.pg"], "is damaged"),
         ({}, ["text.txt", "-o", "w.pg", "--held-out", "100%"], "cannot hold out 100%"),
     ],

@@ -41,10 +41,11 @@ _NOT_NEGATIVE = click.FloatRange(min=0)
 @click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to use [all].")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 def command(grammar: str, text: Path, output: Path, held_out: str | None, **options: Any) -> None:
-    """Re-estimate GRAMMAR's weights from the plain sentences in TEXT.
+    """Re-estimate GRAMMAR's weights from the sentences in TEXT, plain or in a table.
 
     If it is interrupted, the same command goes on from the last whole pass.
     """
+    from pgdsl.api.fitting import SHARE
     from pgdsl.cli.messages import progress, show_note
     from pgdsl.cli.options import load_model
     from pgdsl.cli.output import write_result
@@ -62,24 +63,24 @@ def command(grammar: str, text: Path, output: Path, held_out: str | None, **opti
         held = "" if done.held_out_bits is None else f", held out {done.held_out_bits:.4f}"
         show_note(f"iteration {done.iteration}: {done.training_bits:.4f} bits a token{held}")
 
-    with progress("sentences") as advance:
-        fit = model.fit_weights(
-            text,
-            held_out=_share_or_path(held_out) if held_out else None,
-            checkpoint=checkpoint,
-            on_pass=show_pass,
-            advance=advance,
-            **options,
-        )
+    try:
+        with progress("sentences") as advance:
+            fit = model.fit_weights(
+                text,
+                held_out=Path(held_out) if held_out and not SHARE.fullmatch(held_out) else held_out,
+                checkpoint=checkpoint,
+                on_pass=show_pass,
+                advance=advance,
+                **options,
+            )
+    except KeyboardInterrupt:
+        if checkpoint.exists():
+            show_note(f"interrupted: the same command goes on from {checkpoint}")
+        raise
     fit.save(output)
     checkpoint.unlink(missing_ok=True)
     write_result(fit.history, None)
     show_note("\n".join([*fit.notes, f'wrote {output}; a grammar takes it with: use "{output}"']))
-
-
-def _share_or_path(text: str) -> float | Path:
-    share = re.fullmatch(r"(\d+(?:\.\d+)?)%", text)
-    return float(share[1]) / 100 if share else Path(text)
 
 
 def _is_replaceable(path: Path) -> bool:

@@ -12,8 +12,10 @@ _VALUE_COLUMNS = {
     Values.RATINGS: ("rating", "ratings", "mean rating", "acceptability", "judgement", "judgment"),
     Values.COUNTS: ("count", "counts", "frequency", "freq", "n"),
     Values.PROPORTIONS: ("proportion", "proportions", "probability", "percent", "percentage", "p"),
-    None: ("value", "score"),
+    None: ("value", "score", "mean"),
 }
+#: Beside other numbers, these are as likely to be statistics about them.
+_DOUBTFUL_COLUMNS = ("n", "p", "mean")
 _GROUP_COLUMNS = {
     "participant": ("participant", "participant id", "subject", "subject id", "speaker"),
     "item": ("item", "item id", "trial"),
@@ -71,7 +73,7 @@ def find_entries(table: Table, value_column: str | None, is_trials: bool) -> Ent
         return Entries(table, headers, conditions * len(others), numbers, rows, columns, groups)
 
     orders = table.texts(order)
-    column, values = (None, None) if is_trials else _find_values(table, value_column)
+    column, values = (None, None) if is_trials else _find_values(table, value_column, others)
     rows = np.arange(len(table))
     if column:
         numbers = table.numbers(column, allow_missing=True)
@@ -99,16 +101,21 @@ def find_entries(table: Table, value_column: str | None, is_trials: bool) -> Ent
     return Entries(table, orders * len(others), headers, numbers, rows, columns, groups)
 
 
-def _find_values(table: Table, chosen: str | None) -> tuple[str | None, Values | None]:
+def _find_values(
+    table: Table, chosen: str | None, columns: list[str]
+) -> tuple[str | None, Values | None]:
     """Return a long table's column of numbers, and what its name says that they are."""
     found = {
         column: values for values, names in _VALUE_COLUMNS.items() if (column := table.find(*names))
     }
     if chosen:
         return table.require(chosen), found.get(table.require(chosen))
-    if len(found) > 1:
+    rivals = list(found)
+    if rivals == [table.find(*_DOUBTFUL_COLUMNS)]:
+        rivals = [column for column in columns if column in found or not _is_text(table, column)]
+    if len(rivals) > 1:
         raise InputError(
-            f"{table.name} has the columns {' and '.join(found)}",
+            f"{table.name} has the columns {' and '.join(rivals)}",
             hint="say with --column which of them to fit.",
         )
     return next(iter(found.items()), (None, None))

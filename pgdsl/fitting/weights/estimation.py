@@ -2,10 +2,12 @@
 
 import hashlib
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -15,6 +17,7 @@ from pgdsl.compiler.masses import condition_on_ending, total_masses
 from pgdsl.compiler.weightings import Weightings
 from pgdsl.fitting.weights.checkpoint import FitState, Pass, load_checkpoint, save_checkpoint
 from pgdsl.fitting.weights.parameters import Evidence, Parameters
+from pgdsl.runtime.earley.kernel import NO_WORD
 from pgdsl.runtime.earley.outside import ArcCounts, Outside
 from pgdsl.runtime.earley.reader import Reader
 from pgdsl.runtime.earley.terminals import Terminals
@@ -29,6 +32,14 @@ _SENTENCES_PER_TASK = 64
 #: A fit stops after this many passes without a better held-out likelihood.
 PATIENCE = 3
 MODULE_TITLE = "Weights estimated by pgdsl fit weights."
+
+
+class Sentence(NamedTuple):
+    """A sentence with its *number* in the user's text, as ``pgdsl run`` counts."""
+
+    number: int
+    tokens: Sequence[str]
+    terminals: Terminals
 
 
 @attrs.frozen
@@ -81,8 +92,8 @@ class Estimation:
     def __init__(
         self,
         parameters: Parameters,
-        training: Sequence[Terminals],
-        held_out: Sequence[Terminals],
+        training: Sequence[Sentence],
+        held_out: Sequence[Sentence],
         options: FitOptions,
         advance: Callable[[int], None] = lambda sentences: None,
     ) -> None:
@@ -159,21 +170,22 @@ class Estimation:
         parts = self._spread(_sentence_log_probabilities, reader, sentences) if sentences else ()
         return np.fromiter(chain.from_iterable(parts), np.float64)
 
-    def _parsable(
-        self, reader: Reader, sentences: Sequence[Terminals], use: str
-    ) -> list[Terminals]:
-        has_parse = np.isfinite(self._log_probabilities(reader, sentences))
+    def _parsable(self, reader: Reader, sentences: Sequence[Sentence], use: str) -> list[Terminals]:
+        terminals = [sentence.terminals for sentence in sentences]
+        has_parse = np.isfinite(self._log_probabilities(reader, terminals))
+        failed = list(compress(sentences, ~has_parse))
         if not has_parse.any():
             raise InputError(
-                f"the grammar can parse none of the {len(sentences):,} {use} sentences",
+                f"the grammar can parse none of the {len(sentences):,} {use} sentences"
+                + _unknown_words(failed),
                 hint="pgdsl run shows where each of them fails.",
             )
         note = f"{use} sentences: {has_parse.sum():,}"
-        if not has_parse.all():
-            failed = [str(number) for number in np.flatnonzero(~has_parse) + 1]
-            note += f"; left out {len(failed):,} without a parse (number {list_some(failed)})"
-        self.notes.append(note)
-        return [sentence for sentence, kept in zip(sentences, has_parse, strict=True) if kept]
+        if failed:
+            numbers = list_some([sentence.number for sentence in failed])
+            note += f"; left out {len(failed):,} without a parse (number {numbers})"
+        self.notes.append(note + _unknown_words(failed))
+        return list(compress(terminals, has_parse))
 
     def _reason_to_stop(self, passes: Sequence[Pass]) -> str | None:
         if len(passes) > 1:
@@ -185,12 +197,30 @@ class Estimation:
         return "the iterations ran out" if len(passes) > self.options.iterations else None
 
     def _digest(self) -> str:
-        digest = hashlib.sha256(self.parameters.initial.astype("<f4").tobytes())
+        initial = self.parameters.initial
+        digest = hashlib.sha256(initial.astype("<f4").tobytes())
+        table = self.parameters.rule_table(initial)
+        for numbers in (
+            *([table.start], table.heads, table.body_starts, table.bodies),
+            *(table.entry_starts, table.entry_categories),
+        ):
+            digest.update(np.asarray(numbers, "<i8").tobytes())
         sentences = [
             [sentence.numbers for sentence in part] for part in (self.training, self.held_out)
         ]
         digest.update(repr((float(self.options.prior), sentences)).encode())
         return digest.hexdigest()
+
+
+def _unknown_words(sentences: Sequence[Sentence]) -> str:
+    counts = Counter(
+        token
+        for sentence in sentences
+        for token, number in zip(sentence.tokens, sentence.terminals.numbers, strict=False)
+        if number == NO_WORD
+    )
+    commonest = [f'"{token}"' for token, _ in counts.most_common()]
+    return f"; not in the grammar: {list_some(commonest)}" if counts else ""
 
 
 def _sentence_log_probabilities(reader: Reader, sentences: Sequence[Sequence[int]]) -> list[float]:

@@ -75,7 +75,7 @@ def test_layouts_and_spellings_agree(table, text, options):
         ("order | rating / SO | 6 / OS | 3", {}, "need either a scale or a shift"),
         ("order | rating / SO | 8 / OS | 3", {"scale": (1, 7)}, "row 2.*outside the scale"),
         ("order | rating / SO | 1 / OS | -1", {"shift": 0.5}, "row 3.*below zero"),
-        ("order | condition | mean / SO | x | 6 / OS | x | 3", {}, "no column called count"),
+        ("order | condition | M / SO | x | 6 / OS | x | 3", {}, "no column called count"),
         ("order | count | rating / SO | 1 | 6 / OS | 1 | 3", {}, "columns rating and count"),
         ("order | count / SO | 0 / OS | 0", {}, "nothing above zero"),
         ("order / SO / OS / so", {}, "row 4: s differs from an earlier S"),
@@ -147,3 +147,11 @@ def test_any_table_gives_a_report_or_an_input_error(data):
         assert 0 <= report.as_json()["sse"] <= 2 * len(report.fit.data.conditions)
         assert "Parameters" in str(report)
         assert "%override" in fit.module()
+
+
+@pytest.mark.parametrize("name", ["M", "mean", "Sf_Of"])
+def test_the_size_of_a_sample_is_not_taken_for_the_counts(name):
+    table = {"order": ["SO", "OS"], name: [6.1, 3.2], "N": [40, 40]}
+    with pytest.raises(InputError, match="has the columns"):
+        read_orders(table)
+    assert read_orders(table, column=name, scale=(1, 7)).numbers.tolist() == [6.1, 3.2]
