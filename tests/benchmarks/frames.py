@@ -64,27 +64,35 @@ def lengthened(name, sentences):
 
 
 def words_per_second(model, sentences):
-    """Sentences are scored one by one, so that those that begin alike share no work."""
-    model.engine.score(sentences)
-    seconds = best_time(lambda: [model.engine.score([each]) for each in sentences])
+    """An empty sentence comes after each, so that those that begin alike share no work."""
+    score = model.engine.score
+    score(sentences)
+    seconds = best_time(lambda: [(score([each]), read_nothing(model)) for each in sentences])
     return word_count(sentences) / seconds
 
 
+def read_nothing(model):
+    model.engine.reader.read([model.engine.lexicon.look_up([]).numbers])
+
+
+def measure_compiling(name):
+    seconds, megabytes = compile_cold(name)
+    yield Figure(f"{name}: compiling from cold", seconds, "s", at_most=10)
+    yield Figure(f"{name}: memory to compile", megabytes, "MB", at_most=1000)
+    with tempfile.TemporaryDirectory() as folder:
+        larger = Path(folder) / "larger.pg"
+        larger.write_text(with_more_words(name), "utf-8")
+        ratio = compile_cold(larger)[0] / seconds
+    yield Figure(f"{name}: compiling with {ADDED_WORDS:,} more words", ratio, "times", at_most=2)
+
+
 def measure():
-    peer, sentences = load_reference("english-parent")
-    peer_speed = words_per_second(peer, sentences)
+    # A child's peak memory is at least this process's, so compiling comes before any loading.
+    for name in LANGUAGES:
+        yield from measure_compiling(name)
+    peer_speed = words_per_second(*load_reference("english-parent"))
     yield Figure("english-parent: parsing", peer_speed, "words/s")
     for name, language in LANGUAGES.items():
-        seconds, megabytes = compile_cold(name)
-        yield Figure(f"{name}: compiling from cold", seconds, "s", at_most=10)
-        yield Figure(f"{name}: memory to compile", megabytes, "MB", at_most=1000)
-        with tempfile.TemporaryDirectory() as folder:
-            larger = Path(folder) / "larger.pg"
-            larger.write_text(with_more_words(name), "utf-8")
-            ratio = compile_cold(larger)[0] / seconds
-        yield Figure(
-            f"{name}: compiling with {ADDED_WORDS:,} more words", ratio, "times", at_most=2
-        )
         model, cases = pgdsl.load(name), case_sentences(language)
         for kind, sentences in (("the cases", cases), ("long sentences", lengthened(name, cases))):
             if any(each.failure for each in model.engine.score(sentences)):
