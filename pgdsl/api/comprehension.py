@@ -117,10 +117,17 @@ class Comprehension(ModelBase):
                 for token in tokens
             ):
                 raise InputError("give one sentence: a string, or a list of its tokens")
-            return tokens
+            return [self._respell(token, first=not at) for at, token in enumerate(tokens)]
         words = sentence.split()
         readings = self._tokeniser.read_sentence(words) if words else []
         return [token for word in readings for token in word.tokens]
+
+    def _respell(self, token: str, *, first: bool) -> str:
+        """Return *token* in the lexicon's capitals and accents, lest it pass for an unknown one."""
+        if not token or token in self.compiled.vocabulary:
+            return token
+        pieces = self._tokeniser.read_word(token, first=first, final=False).pieces
+        return (pieces[0].token or token) if len(pieces) == 1 else token
 
     @cached_property
     def _tokeniser(self) -> "Tokeniser":

@@ -39,10 +39,10 @@ class Model(Drawings, Evaluating, Explaining, Extending, Testing):
         return Model(apply_changes(self.loaded, lines), self._warn)
 
     def parser(self) -> "Parser":
-        """Return a parser that is fed the grammar's tokens one at a time, and can be forked."""
+        """Return a parser that is fed one word at a time, and can be forked."""
         from pgdsl.runtime.earley.parser import Parser
 
-        return Parser(self.engine)
+        return Parser(self.engine, self._tokeniser)
 
 
 def load(grammar: StrPath) -> Model:

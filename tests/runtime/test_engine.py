@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from pgdsl import Model
+from pgdsl import InputError, Model
 from pgdsl.compiler import layout
 from pgdsl.compiler.pipeline import compile_grammar
 from pgdsl.compiler.tables import map_weights
@@ -17,7 +17,6 @@ from pgdsl.grammar.rules import Word
 from pgdsl.runtime.earley import chart
 from pgdsl.runtime.earley.arithmetic import Wide
 from pgdsl.runtime.earley.engine import Engine
-from pgdsl.runtime.earley.parser import Parser
 from pgdsl.runtime.earley.reader import to_wide_ring
 from pgdsl.runtime.earley.scores import Cause, Measure
 from tests.oracles import prefix as oracle
@@ -66,7 +65,7 @@ def test_the_wide_ring_gives_the_same_weights(grammar, data):
 @given(recursive_grammars(), st.data())
 def test_the_next_words_total_one(grammar, data):
     """Each outcome also gets the probability that feeding it would give."""
-    parser = Parser(engine_of(grammar))
+    parser = Model.from_grammar(grammar).parser()
     for word in data.draw(sentences_of(grammar)):
         outcomes = dict(parser.next_words(10))
         assert sum(outcomes.values()) == close_to(1)
@@ -283,3 +282,18 @@ def test_forks_go_their_own_ways():
     assert fork.feed("x") == math.inf
     assert math.isnan(fork.feed("y"))
     assert parser.log_prefix_probability == -2
+
+
+def test_a_word_that_is_fed_costs_what_it_costs_in_a_run():
+    model = Model.from_text(
+        "%case lower\n%unknown spelling 2\nS -> W S | W '.'\nW -> 'the' | 'café' | ',' | <*>"
+    )
+    words, parser = ["The", "cafe\u0301,", "Wug."], model.parser()
+
+    assert [parser.feed(word) for word in words] == close_to(
+        model.surprisal(" ".join(words))["surprisal"]
+    )
+    assert model.parses(["The", "."]) == model.parses("the .")
+    for mistake in ("the café", "", "</s>"):
+        with pytest.raises(InputError):
+            parser.feed(mistake)

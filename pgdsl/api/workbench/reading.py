@@ -105,7 +105,7 @@ class Reading:
         """Return what is likeliest to follow the `prefix`. The beam plays no part."""
         parser = self.model.parser()
         for token in self.prefix:
-            parser.feed(token)
+            parser.feed_token(token)
         return parser.next_words(top)
 
     def analyses(self, top: int) -> list[Parse]:

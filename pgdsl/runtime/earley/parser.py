@@ -1,27 +1,37 @@
-"""A parser that takes one token at a time."""
+"""A parser that takes one word at a time."""
 
 import copy
 import math
 
 from pgdsl.grammar.trees import Parse
 from pgdsl.runtime.earley.engine import Engine, surprisals
-from pgdsl.runtime.earley.next_words import Outcomes
+from pgdsl.runtime.earley.next_words import END_OF_SENTENCE, Outcomes
 from pgdsl.runtime.earley.terminals import Terminals
+from pgdsl.runtime.text.tokeniser import Tokeniser
+from pgdsl.runtime.text.tokens import is_mark
 from pgdsl.support.errors import InputError
 
 
 class Parser:
-    """A prefix of a sentence, in the grammar's own tokens. All values are in bits."""
+    """A prefix of a sentence, as the grammar's *tokens* with their *surprisals* in bits."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, tokeniser: Tokeniser) -> None:
+        self._engine, self._tokeniser = engine, tokeniser
         self._reader = engine.reader.fork()
         self._numbers: tuple[int, ...] = ()
         self.tokens: tuple[str, ...] = ()
         self.surprisals: tuple[float, ...] = ()
 
-    def feed(self, token: str) -> float:
-        """Add *token* and return its surprisal: Inf if it is impossible, and NaN after that."""
+    def feed(self, word: str) -> float:
+        """Add *word* and return its surprisal: Inf if it is impossible, and NaN after that.
+
+        It is cut into tokens as in a run, so a mark that the grammar lacks is skipped, with NaN.
+        """
+        bits = [self.feed_token(token) for token in self._tokens_of(word)]
+        return math.inf if math.inf in bits else math.fsum(bits or [math.nan])
+
+    def feed_token(self, token: str) -> float:
+        """Add *token* exactly as it is written, and return its surprisal as `feed` does."""
         numbers, spelling_costs = self._engine.lexicon.look_up([token])
         surprisal = self._surprisal_of(Terminals(numbers[:1], spelling_costs))
         self._numbers += (numbers[0],)
@@ -64,6 +74,19 @@ class Parser:
         twin = copy.copy(self)
         twin._reader = self._reader.fork()
         return twin
+
+    def _tokens_of(self, word: str) -> tuple[str, ...]:
+        if word in self._engine.compiled.vocabulary:
+            return (word,)
+        if word == END_OF_SENTENCE:
+            raise InputError(f"{word} is no word", hint="end_surprisal() gives its surprisal.")
+        if word.split() != [word]:
+            raise InputError(f"feed takes one word without spaces, not {word!r}")
+        first = all(map(is_mark, self.tokens))
+        reading = self._tokeniser.read_word(word, first=first, final=False)
+        if reading.unknown:  # Its stop is then more likely a sentence's than an abbreviation's.
+            reading = self._tokeniser.read_word(word, first=first, final=True)
+        return reading.tokens
 
     def _surprisal_of(self, terminal: Terminals) -> float:
         _, weights = self._reader.read_one([*self._numbers, *terminal.numbers])
