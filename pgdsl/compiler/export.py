@@ -26,7 +26,8 @@ def compiled_rules(compiled: CompiledGrammar) -> Grammar:
         table.category_count, table.heads[children[is_live]], table.bodies[is_live], table.start
     )
     reachable[len(table.categories) :] = False
-    rules = list(map(table.rule, np.flatnonzero(reachable[table.heads] & (table.weights > 0))))
+    numbers = np.flatnonzero(reachable[table.heads] & (table.weights > 0))
+    rules = list(map(table.rule, numbers.tolist()))
     words: dict[str, dict[str, float]] = defaultdict(dict)
     terminals = rows_from_starts(table.entry_starts)
     for entry in np.flatnonzero(reachable[table.entry_categories] & (table.entry_weights > 0)):

@@ -154,7 +154,7 @@ class Inventory:
         for socket, candidates in zip(sockets, fillers, strict=True):
             steps = [(s, *way) for s in chart for way in self._fill(variant, socket, candidates, s)]
             self.guard.foresee_uses(variant, sum(len(chart[stage]) for stage, _, _ in steps))
-            longer = defaultdict(list)
+            longer: dict[_Stage, list[_Filling]] = defaultdict(list)
             for stage, after, (more, orders) in steps:
                 longer[after] += (_Filling(f + more, n * orders) for f, n in chart[stage])
             chart = longer

@@ -66,7 +66,8 @@ class Members:
     ) -> tuple[Outline, list[Callable[[Source], Content | Link]]]:
         """Return the outline of *layout*, and what gives the content of each of its branches."""
         joinable = self._view.joinable(layout.items)
-        own, makers = [], []
+        own = []
+        makers: list[Callable[[Source], Content | Link]] = []
         for item, where in zip(layout.items, layout.choices, strict=True):
             own.append((self._view.example(item), where.slot if where else ANY))
             waits = self._view.automaton.respellings or (item.own and item.function in joinable)

@@ -64,7 +64,7 @@ def _choices(compiled: CompiledProduction) -> Iterator[_Listed]:
     for name in compiled.frames:
         yield from _frame_choices(compiled, compiled.lineages[name])
     for category, automaton in compiled.automata.items():
-        sends = defaultdict(list)
+        sends: dict[str | None, list[_Option]] = defaultdict(list)
         for send in (route.send for route in automaton.routes):
             sends[send.pattern.function].append((Weighed.SEND, send.name, None, category))
             if areas := [(Weighed.SEND, send.name, area_name(a), category) for a in send.areas]:

@@ -29,7 +29,7 @@ class _Unfolding:
         self._grammar = grammar
         self._compiled = compiled
         self._names = Names.of(grammar.settings)
-        heads = [each.head for each in (*grammar.rules, *grammar.word_lists)]
+        heads = list(dict.fromkeys(written_weights(grammar)[0]))
         used = [grammar.start, *(s for r in grammar.rules for s in r.body if isinstance(s, str))]
         frame_weights = total_by_key(
             (frame.category, compiled.weights.find(Weighed.FRAME, name))

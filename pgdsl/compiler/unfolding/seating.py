@@ -133,6 +133,7 @@ class Usher:
         for seeker in chain.from_iterable(self._lists[number] for number in below):
             seekers.append(seeker._replace(depth=seeker.depth + (seeker.depth != ANY)))
         suitors: dict[int, dict[int, int]] = {}
+        tables = {step.slot: step.table for step in path if step}
         for step in filter(None, path[shared[0] : width - shared[1]]):
             fitting = {
                 number: places
@@ -150,10 +151,9 @@ class Usher:
         for slot, fitting in suitors.items():
             group = groups[next(iter(fitting))]
             runs += [] if group is previous else [Run(owner, slot)]
-            previous, step = group, path[slot]
-            assert step
+            previous, table = group, tables[slot]
             for number, places in fitting.items():
-                suits = (*seekers[number].suits, Suit(slot, runs[-1], step.table, places))
+                suits = (*seekers[number].suits, Suit(slot, runs[-1], table, places))
                 seekers[number] = seekers[number]._replace(suits=suits)
         return self._settle([self._rise(each, shared, width) for each in seekers], groups, runs)
 

@@ -33,7 +33,7 @@ class View:
         self._kinds = tuple(kinds_in(compiled.source.orders))
         steps = [step for each in automaton.steps.values() for step in each]
         self._places = [(s.slot, place) for s in steps for place in s.table.places.values()]
-        guards = [each.guard for each in (*steps, *automaton.routes)]
+        guards = [step.guard for step in steps] + [route.guard for route in automaton.routes]
         self._shapes = [place.shape for _, place in self._places]
         self._shapes += [shape for guard in guards for shape, _ in guard.presences]
         self._shapes += [route.shape for route in automaton.routes]

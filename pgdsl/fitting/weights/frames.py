@@ -9,7 +9,7 @@ from itertools import chain
 
 import attrs
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from pgdsl.compiler.arrays import Floats, rows_from_starts, sum_by
 from pgdsl.compiler.equations import expected_term_counts
@@ -60,7 +60,7 @@ class FrameWeights:
         return list(range(len(self._initial) - len(weights), len(self._initial)))
 
     def _add_choices(self, compiled: CompiledProduction) -> None:
-        heads = {each.head for each in (*self._grammar.rules, *self._grammar.word_lists)}
+        heads = set(written_weights(self._grammar)[0])
         for choice in list_choices(compiled, heads):
             pairs = list(zip(choice.keys, choice.values, strict=True))
             rest = self._add([choice.rest]) if choice.rest else []
@@ -153,10 +153,16 @@ class FrameWeights:
             return level - height, (expected - seen)[is_free] / scales
 
         start, widest = np.log(values[is_free]) * scales, _LARGEST_LOGARITHM * scales
-        bounds = np.column_stack((np.minimum(start, -widest), np.maximum(start, widest)))
+        bounds = Bounds(np.minimum(start, -widest), np.maximum(start, widest))
         if is_free.any():
-            options = {"maxiter": _CLIMBING_STEPS}
-            minimize(descend, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+            minimize(
+                descend,
+                start,
+                jac=True,
+                method="L-BFGS-B",
+                bounds=bounds,
+                options={"maxiter": _CLIMBING_STEPS},
+            )
         return best[1]
 
     def _climb(self, values: Floats, observed: Floats, count: int) -> tuple[float, Floats, Floats]:

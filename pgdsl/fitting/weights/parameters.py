@@ -72,7 +72,8 @@ class RuleProbabilities:
     def improve(self, values: Floats, evidence: Evidence) -> Floats:
         counts = np.append(*evidence.counts) + self._pseudocounts
         totals = sum_by(self._heads, counts, self.table.category_count)[self._heads]
-        return np.divide(counts, totals, out=values.copy(), where=totals > 0)
+        improved: Floats = np.divide(counts, totals, out=values.copy(), where=totals > 0)
+        return improved
 
     def print_module(self, values: Floats, header: str) -> str:
         origins = np.append(self.table.rule_origins, self.table.entry_origins)

@@ -16,6 +16,7 @@ from pgdsl.compiler.compiled import CompiledGrammar
 from pgdsl.compiler.production.compiled import CompiledProduction, compile_production
 from pgdsl.compiler.unfolding.names import Names
 from pgdsl.compiler.unfolding.report import describe_bounds
+from pgdsl.compiler.unfolding.rules import written_weights
 from pgdsl.compiler.weightings import Weightings
 from pgdsl.grammar.frames import Quantity
 from pgdsl.grammar.lexicon import Entry, Headword
@@ -86,8 +87,7 @@ class FailureHints:
         }
         branches = (b for lineage in production.lineages.values() for b in lineage.branches)
         repeated = {foot.name for b in branches if b.quantity is Quantity.ANY for foot in b.feet}
-        grammar = self._compiled.grammar
-        has_rules = any(each.head in repeated for each in (*grammar.rules, *grammar.word_lists))
+        has_rules = not repeated.isdisjoint(written_weights(self._compiled.grammar)[0])
         verbs = modifiers = 0
         for token in tokens:
             word = self._compiled.vocabulary.get(token)

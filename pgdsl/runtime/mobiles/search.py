@@ -121,7 +121,7 @@ class MobileSearch:
 
     def _grow_frames(self, category: str, depth: int, pool: _Pool) -> list[tuple[Twig, _Pool]]:
         """Return each frame of *category* that can be filled from *pool*, and what it leaves."""
-        grown = []
+        grown: list[tuple[Twig, _Pool]] = []
         for anchor in sorted(pool.anchors):
             rest = pool._replace(anchors=pool.anchors - {anchor})
             for lexeme, cell in self._readings(anchor[1]):
