@@ -1,6 +1,8 @@
 """The one way that pgdsl compiles a function with numba."""
 
 import logging
+import signal
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -54,4 +56,35 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
+class _InterruptDelay(event.Listener):  # type: ignore[misc]
+    """Holds Ctrl-C back until the compiler's next pass. Within LLVM it would be a traceback."""
+
+    depth = 0
+    is_pending = False
+    handler: Any = None
+
+    def on_start(self, _: event.Event) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self._deliver()
+            if not self.depth and callable(signal.getsignal(signal.SIGINT)):
+                self.handler = signal.signal(signal.SIGINT, self._hold)
+            self.depth += 1
+
+    def on_end(self, _: event.Event) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self.depth -= 1
+            if not self.depth and signal.getsignal(signal.SIGINT) == self._hold:
+                signal.signal(signal.SIGINT, self.handler)
+                self._deliver()
+
+    def _hold(self, *_: object) -> None:
+        self.is_pending = True
+
+    def _deliver(self) -> None:
+        if self.is_pending:
+            self.is_pending = False
+            self.handler(signal.SIGINT, None)
+
+
 event.register("numba:compile", _Announcer())
+event.register("numba:compiler_lock", _InterruptDelay())

@@ -1,7 +1,9 @@
 import importlib
+import signal
 import sys
 
 import pytest
+from numba.core.codegen import JITCodeLibrary
 
 from pgdsl.support import kernel_cache
 
@@ -52,3 +54,19 @@ def test_a_damaged_entry_heals(new_run, tmp_path, damage):
 def test_a_cache_that_cannot_be_written_is_done_without(new_run, tmp_path):
     (tmp_path / "cache").write_text("a file")
     assert [new_run(), new_run()] == [(6, True), (6, True)]
+
+
+def test_ctrl_c_within_llvm_is_delivered_after_it(new_run, monkeypatch):
+    finalize, finished = JITCodeLibrary._finalize_specific, []
+
+    def interrupted(library):
+        signal.raise_signal(signal.SIGINT)
+        finished.append(finalize(library))
+
+    new_run()
+    monkeypatch.setattr(JITCodeLibrary, "_finalize_specific", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        new_run(5)
+
+    assert finished
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
