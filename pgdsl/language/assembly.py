@@ -122,7 +122,8 @@ class Assembly:
             self.definitions |= {head: Definition(rules) for head, rules in mended.items()}
 
     def _check_defined(self, defined: Collection[Category], start: Directive | None) -> None:
-        self.diagnostics += name_checks.check_defined(self.definitions, defined)
+        excused = self._merger.replaced_from_nltk
+        self.diagnostics += name_checks.check_defined(self.definitions, defined, excused)
         if start and start.value not in defined:
             title = f"the start symbol {start.value} has no rules"
             hint = suggest_name(start.value, defined) or "give it a rule, or name another category."

@@ -36,6 +36,8 @@ class DiskLibrary:
 
     def find(self, name: str, user: int) -> int:
         path = find_module(name, self.paths[user])
+        if path is None and name.endswith(".pgc"):
+            raise InputError(f"{name} is compiled", "a module is a source file; use its .pg file.")
         if path is None:
             hint = suggest_name(name, module_names(self.paths[user]))
             places = "it is sought beside this file, in the standard library and among the "

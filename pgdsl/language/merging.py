@@ -10,6 +10,7 @@ from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Label, Severity,
 from pgdsl.grammar.rules import Category, Rule, Symbol, Word, WordList
 from pgdsl.language.directives import Directive
 from pgdsl.language.linking import LinkedModule
+from pgdsl.language.locating import is_nltk_file
 from pgdsl.language.modules import Module, Use
 from pgdsl.language.rule_reading import rules_of
 
@@ -24,6 +25,8 @@ class Merger:
         self.diagnostics: list[Diagnostic] = []
         #: The grammars under a prefix that have their own model of unknown words.
         self.open_parts: dict[Use, list[Module]] = {}
+        #: The rules of NLTK files whose weights were replaced. They are still checked leniently.
+        self.replaced_from_nltk: set[tuple[Category, tuple[Symbol, ...]]] = set()
         self._directives: dict[LinkedModule, dict[str, Directive]] = {}
         self._module_count = 0
 
@@ -105,6 +108,9 @@ class Merger:
             weights = old.weights and tuple(compress(old.weights, kept))
             return attrs.evolve(old, words=tuple(compress(old.words, kept)), weights=weights)
 
+        for module in modules:
+            if is_nltk_file(module.source.name):
+                self.replaced_from_nltk |= replaced & {(r.head, r.body) for r in module.rules}
         remaining = [
             attrs.evolve(
                 module,

@@ -23,17 +23,26 @@ _SYMBOL = re.compile(SYMBOL)
 _SPACE = re.compile(r"\s")
 
 
-def check_defined(definitions: Definitions, defined: Collection[Category]) -> Iterator[Diagnostic]:
-    """Report each category that a rule uses but that is not in *defined*."""
+def check_defined(
+    definitions: Definitions,
+    defined: Collection[Category],
+    excused: Collection[tuple[Category, tuple[Symbol, ...]]],
+) -> Iterator[Diagnostic]:
+    """Report each category that a rule uses but that is not in *defined*.
+
+    NLTK's rules, and those whose head and body are *excused*, draw only a warning.
+    """
     used = {name for definition in definitions.values() for name in definition.categories}
     uses = _uses_of(used.difference(defined), definitions)
     strict = {
-        name: rule for name, rules in uses.items() for rule in rules[::-1] if not is_from_nltk(rule)
+        name: rule
+        for name, rules in uses.items()
+        for rule in rules[::-1]
+        if not is_from_nltk(rule) and (rule.head, rule.body) not in excused
     }
     for name, rule in islice(strict.items(), MOST_UNDEFINED):
-        hint = f"give it a rule, or write {quote_word(str(name))} if it is a word."
         labels = label(_span_in(rule, name))
-        yield Diagnostic(f"{name} has no rules", labels, suggest_name(str(name), defined) or hint)
+        yield Diagnostic(f"{name} has no rules", labels, _how_to_define(str(name), defined))
     if len(strict) > MOST_UNDEFINED:
         yield Diagnostic(f"{len(strict) - MOST_UNDEFINED} more categories have no rules")
     if lenient := [str(name) for name in uses if name not in strict]:
@@ -41,9 +50,16 @@ def check_defined(definitions: Definitions, defined: Collection[Category]) -> It
         yield Diagnostic(
             f"{_listed(lenient)} {verb} no rules, so the rules that use {pronoun} derive nothing",
             label(_span_in(uses[lenient[0]][0], lenient[0])),
-            suggest_name(lenient[0], defined) if len(lenient) == 1 else None,
+            _how_to_define(lenient[0], defined)
+            if len(lenient) == 1
+            else "give them rules, or quote those that are words.",
             Severity.WARNING,
         )
+
+
+def _how_to_define(name: Category, defined: Collection[Category]) -> str:
+    advice = f"give it a rule, or write {quote_word(name)} if it is a word."
+    return suggest_name(name, defined) or advice
 
 
 def reachable_from(

@@ -100,7 +100,7 @@ def _without_repeats(
         by_body.setdefault(rule.body, []).append(rule)
     repeats = [copies for copies in by_body.values() if len(copies) > 1]
     ambiguous = [c for c in repeats if c[0].weight is not None and not all(map(is_from_nltk, c))]
-    for first, second, *_ in ambiguous or repeats[:1]:
+    for first, second, *_ in map(_as_written, ambiguous or repeats[:1]):
         labels = label(second.span, "again here") + label(first.span, "first here")
         if not ambiguous:
             hint = "it counts once." if first.weight is None else "its weights are added up."
@@ -111,6 +111,16 @@ def _without_repeats(
         severity = Severity.ERROR if ambiguous else Severity.WARNING
         diagnostics.append(Diagnostic(f"{head} has the same rule twice", labels, hint, severity))
     return None if ambiguous else list(map(_merged, by_body.values()))
+
+
+def _as_written(copies: Sequence[Rule]) -> list[Rule]:
+    """Return *copies* with those of each file in their order there; listed words come out late."""
+    names = [rule.span.source.name if rule.span else "" for rule in copies]
+    places = [
+        (names.index(name), rule.span.start if rule.span else 0)
+        for name, rule in zip(names, copies, strict=True)
+    ]
+    return [copies[number] for number in sorted(range(len(copies)), key=places.__getitem__)]
 
 
 def _merged(copies: Sequence[Rule]) -> Rule:

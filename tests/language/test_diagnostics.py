@@ -48,6 +48,13 @@ CASES = {
     "misspelt keyword": "acept 'a'",
     "bad statements": "use\nuse a b\naccept uil\n%start [1]",
     "bad settings": "%strat S\n%tokens pen\n%start\n%unknown spelling 9\n%override all",
+    "listed word again in a rule": "N -> { uil [1] mus [2] }\nN -> 'uil' [3]",
+    "nltk rule with a new weight": {
+        "g.pg": 'use "a.cfg"\nuse fitted',
+        "a.cfg": "%start S\nS -> A | 'b'",
+        "fitted.pg": "%override\nS -> A [0.1] | 'b' [0.9]",
+    },
+    "compiled module": {"g.pg": 'use "a.pgc"', "a.pgc": ""},
     "setting twice": "%case lower\n%case keep\nS -> 'a'",
     "classes without unknown": "%start N\nN -> <*>",
     "unknown without classes": "%start N\n%unknown\nN -> 'uil'",
