@@ -1,5 +1,6 @@
 """Production: from a mobile to its sentences, all at once or word by word."""
 
+import logging
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -60,7 +61,10 @@ class Producing(ModelBase):
         from pgdsl.runtime.linearizer.orders import Orders
 
         names = re.findall(r"[^\s,]+", arrival) if isinstance(arrival, str) else arrival
-        return Orders(self.analyser, self.mobile(mobile), names)
+        orders = Orders(self.analyser, self.mobile(mobile), names)
+        for note in orders.notes:
+            logging.getLogger("pgdsl").warning("note: %s", note)
+        return orders
 
     def generate(self, mobile: str | Mobile, *, arrival: Arrival | None = None) -> str:
         """Return the most probable sentence of *mobile*."""

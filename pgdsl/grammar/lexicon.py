@@ -53,9 +53,14 @@ class Assumption:
 
 @attrs.frozen
 class Need:
-    """Every word of the paradigm must state this feature."""
+    """A feature or principal part that a word must state, if it can have *features*.
 
-    feature: str
+    The pieces of *pattern* make one regular expression, which must be found in the lemma.
+    """
+
+    name: str
+    features: Features = ()
+    pattern: tuple[str, ...] = ()
 
 
 @attrs.frozen

@@ -67,11 +67,11 @@ def _fresh_mobiles():
         assert fresh.analyser
         return best_time(lambda: [fresh.generate(_mobile(*each)) for each in some], repeats=1)
 
-    for count, target in [(100, None), (1000, None), (5000, 3)]:
+    for count in (100, 1000, 5000):
         some = clauses[:count]
         peer = best_time(lambda some=some: [_peer_clause(*clause).realize() for clause in some])
         ratio = peer / min(ours(some) for _ in range(3))
-        yield Figure(f"the first {count:,} ditransitives, beside pyrealb", ratio, "x", target)
+        yield Figure(f"the first {count:,} ditransitives, beside pyrealb", ratio, "x", at_least=3)
 
 
 def _samples(count=2000):

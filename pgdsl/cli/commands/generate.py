@@ -75,7 +75,6 @@ def command(
     grammar, or lemmas and functions such as "kaufen[past](SUBJ: er, DOBJ: Wagen(DET: der))".
     With no mobile, sentences are drawn from the whole grammar, which may be any grammar.
     """
-    from pgdsl.cli.messages import show_note
     from pgdsl.cli.options import load_model
     from pgdsl.runtime.linearizer.traces import trace_sentence
 
@@ -113,8 +112,6 @@ def command(
         write_lines([repr(model.why_not(mobile, why_not))], output)
         return
     orders = model.orders(mobile, arrival=",".join(arrival) if arrival else None)
-    for note in orders.notes:
-        show_note(f"note: {note}")
     if trace:
         write_lines(trace_sentence(orders, *score).written(trace_format or "text"), output)
     elif slots:

@@ -1,6 +1,7 @@
 """Linearizers as tables: the arcs of each state, and the ways to send a branch to a slot."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -58,6 +59,8 @@ class Route(NamedTuple):
 
 #: For each branch of a frame, where it is sent; None leaves that to the arcs.
 Choices = tuple[Destination | None, ...]
+#: Where one branch can be sent, with probabilities.
+Ways = list[tuple[Destination | None, float]]
 
 
 @attrs.frozen(eq=False)
@@ -71,14 +74,24 @@ class Automaton:
     joins: tuple[tuple[str, ...], ...] = ()
     #: A word, its other spelling, and the features of the constituent after it.
     respellings: tuple[tuple[str, str, int], ...] = ()
+    _paths: dict[tuple[int, tuple[Item, ...]], tuple[Step | None, ...]] = attrs.field(
+        factory=dict, init=False, repr=False
+    )
+    _ways: dict[tuple[int, tuple[Item, ...]], list[Ways]] = attrs.field(
+        factory=dict, init=False, repr=False
+    )
 
-    @property
+    @cached_property
     def first_marks(self) -> int:
         """The marks that the first slot takes."""
         return _marks_in(self.steps.get(self.slots[0], ()))
 
     def path(self, features: int, items: Sequence[Item]) -> tuple[Step | None, ...]:
         """Return the arc that fills each slot of a frame, or None where one jumps over it."""
+        key = features, tuple(items)
+        return self._paths.get(key) or self._paths.setdefault(key, self._walk(*key))
+
+    def _walk(self, features: int, items: Sequence[Item]) -> tuple[Step | None, ...]:
         path: list[Step | None] = [None] * len(self.slots)
         state = self.slots[0]
         while state != FINAL_STATE:
@@ -87,13 +100,15 @@ class Automaton:
             state = step.target
         return tuple(path)
 
-    def destinations(
-        self, features: int, items: Sequence[Item], item: Item
-    ) -> list[tuple[Destination | None, float]]:
-        """Return where one of a frame's *items* can be sent, with probabilities.
+    def destinations(self, features: int, items: Sequence[Item]) -> list[Ways]:
+        """Return where each of a frame's *items* can be sent."""
+        key = features, tuple(items)
+        if key not in self._ways:
+            self._ways[key] = [self._ways_of(item, features, items) for item in items]
+        return self._ways[key]
 
-        If any ``send`` line names its function, one must apply, unless it is an operator.
-        """
+    def _ways_of(self, item: Item, features: int, items: Sequence[Item]) -> Ways:
+        """If any ``send`` line names the function, one must apply, unless it is an operator."""
         named = [route for route in self.routes if route.shape.function in (None, item.function)]
         routes = [
             route
@@ -114,8 +129,9 @@ class Automaton:
 
     def choices(self, features: int, items: Sequence[Item]) -> Iterator[tuple[Choices, float]]:
         """Yield each way to send all of a frame's *items*, with its probability."""
-        for chosen in product(*(self.destinations(features, items, item) for item in items)):
-            yield tuple(where for where, _ in chosen), prod(share for _, share in chosen)
+        for chosen in product(*self.destinations(features, items)):
+            choices, chances = zip(*chosen, strict=True)
+            yield choices, prod(chances)
 
 
 class AutomatonCompiler:

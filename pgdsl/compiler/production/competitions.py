@@ -4,6 +4,7 @@ A competition is a set of branches whose order of arrival can change the outcome
 its members come out side by side just as they arrived; then no order of it needs to be tried.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from itertools import chain, combinations, pairwise, permutations, product
 from math import factorial, prod
@@ -37,8 +38,9 @@ def find_rivals(plan: Plan) -> list[list[Position]]:
     groups = {position: [position] for position in plan.positions}
     settled: set[Position] = set()
     for slot, suitors in plan.suitors.items():
+        if not (waiting := [suitor for suitor in suitors if suitor.position not in settled]):
+            continue
         table = plan.table(slot)
-        waiting = [suitor for suitor in suitors if suitor.position not in settled]
         if any(
             len(groups[each.position]) > 1 and plan.item(each.position).marks for each in waiting
         ):
@@ -52,6 +54,8 @@ def find_rivals(plan: Plan) -> list[list[Position]]:
             second_wins = table.closed_by(other.places) & one.places
             at_risk |= {other.position} if first_wins else set()
             at_risk |= {one.position} if second_wins else set()
+            if groups[one.position] is groups[other.position]:
+                continue
             if first_wins or second_wins or not _are_ordered(plan, slot, one, other):
                 _merge(groups, one.position, other.position)
         settled.update(each.position for each in contenders if each.position not in at_risk)
@@ -59,8 +63,9 @@ def find_rivals(plan: Plan) -> list[list[Position]]:
 
 
 def _merge(groups: dict[Position, list[Position]], one: Position, other: Position) -> None:
-    merged = sorted({*groups[one], *groups[other]})
-    groups.update(dict.fromkeys(merged, merged))
+    if groups[one] is not groups[other]:
+        merged = sorted([*groups[one], *groups[other]])
+        groups.update(dict.fromkeys(merged, merged))
 
 
 def _distinct(groups: dict[Position, list[Position]]) -> list[list[Position]]:
@@ -106,6 +111,11 @@ def _directions(plan: Plan, slot: Slot, one: Suitor, other: Suitor) -> set[int]:
     }
 
 
+def _unlike_pairs(suitors: list[Suitor]) -> Iterable[tuple[Suitor, Suitor]]:
+    """Return a pair of *suitors* for each combination of places and depths among them."""
+    return {(one[1:], other[1:]): (one, other) for one, other in combinations(suitors, 2)}.values()
+
+
 def _are_ordered(plan: Plan, slot: Slot, one: Suitor, other: Suitor) -> bool:
     return _directions(plan, slot, one, other) in ({1}, {-1})
 
@@ -129,7 +139,7 @@ def _is_free(plan: Plan, members: list[Position]) -> bool:
     for slot in run:
         inside = [suitor for suitor in plan.suitors[slot] if suitor.position in members]
         others = [suitor for suitor in plan.suitors[slot] if suitor.position not in members]
-        if any(_directions(plan, slot, *pair) != {0} for pair in combinations(inside, 2)):
+        if any(_directions(plan, slot, *pair) != {0} for pair in _unlike_pairs(inside)):
             return False
         if len(run) > 1 and (plan.table(slot).required or not _are_gone(plan, others, slot)):
             return False

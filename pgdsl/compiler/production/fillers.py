@@ -35,14 +35,20 @@ class SlotTable:
 
     places: dict[int, Place]
     required: tuple[tuple[int, str], ...]
+    _fitting: dict[tuple[Item, bool], int] = attrs.field(factory=dict, init=False, repr=False)
 
     def fitting(self, item: Item, is_own: bool) -> int:
         """Return the places that *item* could take."""
-        places = self.places.items()
-        return sum(bit for bit, p in places if (is_own or not p.own) and p.shape.accepts(item))
+        if (found := self._fitting.get((item, is_own))) is None:
+            places = self.places.items()
+            found = sum(bit for bit, p in places if (is_own or not p.own) and p.shape.accepts(item))
+            self._fitting[item, is_own] = found
+        return found
 
     def closed_by(self, places: int) -> int:
         """Return the places that any of *places* would close."""
+        if place := self.places.get(places):
+            return place.closes
         closed = 0
         for bit in bits_of(places):
             closed |= self.places[bit].closes

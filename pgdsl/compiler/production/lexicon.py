@@ -8,7 +8,7 @@ import attrs
 
 from pgdsl.compiler.production.features import FeatureSpace
 from pgdsl.compiler.production.findings import Findings
-from pgdsl.compiler.production.paradigms import Paradigms, Table
+from pgdsl.compiler.production.paradigms import Demand, Paradigms, Table
 from pgdsl.compiler.production.variants import CompiledFrame, Socket, Variant
 from pgdsl.compiler.production.weights import Weights
 from pgdsl.grammar.frames import Role
@@ -50,6 +50,8 @@ class _Kind(NamedTuple):
     frame: CompiledFrame
     table: Table
     features: int
+    #: Those of the paradigm's demands that the line's features leave open.
+    demands: tuple[Demand, ...]
 
 
 class Lexicon:
@@ -85,6 +87,7 @@ class Lexicon:
             for kind in kinds[key]:
                 for headword in entry.headwords:
                     _check_headword(headword, kind, findings)
+                    self._check_demands(headword, kind, findings)
                     # A later line for the same word replaces an earlier, and does not double it.
                     senses = self._listed.setdefault(plain_lemma(headword.lemma), {})
                     senses[headword.lemma, kind.frame.name, kind.features] = headword, kind
@@ -133,22 +136,46 @@ class Lexicon:
             return []
         features = self._space.resolve(entry.features, findings)
         kinds = [
-            _Kind(frame, named[0] if named else tables.get(frame.paradigm or "", own), features)
+            self._kind(
+                frame, named[0] if named else tables.get(frame.paradigm or "", own), features
+            )
             for frame in frames
         ]
-        for _, table, _ in kinds:
-            for feature in self._space.names_of(table.needs & ~self._space.narrowed(features)):
-                values = " or ".join(
-                    f"[{v}]" for v in self._space.values_of(self._space.fields[feature])
-                )
-                findings.blame(lemma, f"{lemma} has no {feature}", f"end its line with {values}.")
+        for table in (kind.table for kind in kinds):
             if not any(self._space.is_possible(cell & features) for cell in table.cells):
                 title = f"no form of {lemma} has these features"
                 findings.blame(lemma, title, f"compare them with those in {table.name}.")
         return kinds
 
+    def _kind(self, frame: CompiledFrame, table: Table, features: int) -> _Kind:
+        space = self._space
+        stated = space.names_of(space.narrowed(features))
+        roots = [variant.features for variant in frame.variants] or [space.anything]
+        demands = tuple(
+            demand
+            for demand in table.demands
+            if (demand.part is not None or demand.name not in stated)
+            and space.is_possible(features & demand.features)
+            and any(space.is_possible(root & demand.features) for root in roots)
+        )
+        return _Kind(frame, table, features, demands)
+
+    def _check_demands(self, headword: Headword, kind: _Kind, findings: Findings) -> None:
+        lemma = headword.lemma
+        for name, part, _, pattern in kind.demands:
+            if (part is not None and part < len(headword.parts)) or not pattern.search(lemma):
+                continue
+            if part is None:
+                values = self._space.values_of(self._space.fields[name])
+                hint = f"end its line with {' or '.join(f'[{value}]' for value in values)}."
+                findings.blame(lemma, f"{lemma} has no {name}", hint)
+            else:
+                parts = ", ".join(kind.table.parameters[1 : part + 2]).upper()
+                hint = f"write {lemma} ({parts}), with _ for a part that is regular."
+                findings.blame(lemma, f"{lemma} looks irregular, and has no {name}", hint)
+
     def _inflect(self, headword: Headword, kind: _Kind) -> Lexeme:
-        frame, table, features = kind
+        frame, table, features, _ = kind
         base, particle = _split(headword.lemma, frame.particle)
         for pattern, assumed in table.assumptions:
             if not self._space.narrowed(assumed) & ~features and pattern.search(base):

@@ -16,8 +16,20 @@ DEEPEST_PARADIGM = 20
 #: The most characters of a form, or of any text on the way to one.
 LONGEST_FORM = 1000
 
+#: Stands in for a faulty expression: it matches nothing, and has groups for a replacement to name.
+_NO_PATTERN = re.compile("(?!)" + "()" * 9)
+
 #: Text that is computed from a paradigm's arguments.
 Speller = Callable[[Sequence[str]], str]
+
+
+class Demand(NamedTuple):
+    """A compiled ``need`` line, for the principal part numbered *part* or else for a feature."""
+
+    name: str
+    part: int | None
+    features: int
+    pattern: re.Pattern[str]
 
 
 class Table(NamedTuple):
@@ -29,8 +41,7 @@ class Table(NamedTuple):
     cells: tuple[int, ...]
     rows: tuple[Callable[[Sequence[str]], Sequence[str]], ...]
     assumptions: tuple[tuple[re.Pattern[str], int], ...] = ()
-    #: The field mask of the features that a word must state.
-    needs: int = 0
+    demands: tuple[Demand, ...] = ()
 
     def forms(self, given: Sequence[str | None]) -> list[str]:
         """Return the forms for a lemma and its principal parts."""
@@ -84,9 +95,14 @@ class Paradigms:
                 table = table._replace(assumptions=(*table.assumptions, assumption))
             elif not isinstance(line, Need):
                 table = self._add_row(table, line)
-            elif findings.knows(line.feature, space.fields, "feature"):
-                table = table._replace(needs=table.needs | space.fields[line.feature])
+            elif findings.knows(line.name, [*names[1:], *space.fields], "feature or part"):
+                table = table._replace(demands=(*table.demands, self._demand(line, names[1:])))
         return table
+
+    def _demand(self, need: Need, parts: Sequence[str]) -> Demand:
+        part = parts.index(need.name) if need.name in parts else None
+        features = self._space.resolve(need.features, self._findings)
+        return Demand(need.name, part, features, self._pattern(*need.pattern))
 
     def _table(self, name: str) -> Table | None:
         if name in self._unfinished or len(self._unfinished) == DEEPEST_PARADIGM:
@@ -118,11 +134,14 @@ class Paradigms:
         def forms(given: Sequence[str]) -> list[str]:
             return included.forms([spell(given) for spell in spellers])
 
+        # The row itself supplies the parts, and perhaps some of the features.
+        stated = self._space.names_of(self._space.narrowed(features))
+        demands = (d for d in included.demands if d.part is None and d.name not in stated)
         return table._replace(
             cells=(*table.cells, *(cell & features for cell in included.cells)),
             rows=(*table.rows, forms) if included.cells else table.rows,
             assumptions=tuple(dict.fromkeys(table.assumptions + included.assumptions)),
-            needs=table.needs | included.needs & ~self._space.narrowed(features),
+            demands=tuple(dict.fromkeys((*table.demands, *demands))),
         )
 
     def _speller(self, expression: Expression, parameters: Sequence[str]) -> Speller:
@@ -166,12 +185,12 @@ class Paradigms:
 
         return rewrite
 
-    def _pattern(self, pattern: str) -> re.Pattern[str]:
+    def _pattern(self, *pieces: str) -> re.Pattern[str]:
         try:
-            return re.compile(str(pattern))
+            return re.compile("".join(map(str, pieces)))
         except (re.error, OverflowError, RecursionError) as error:
-            self._findings.blame(pattern, f"this regular expression is not valid: {error}")
-            return re.compile("()" * 9)
+            self._findings.blame(pieces[0], f"this regular expression is not valid: {error}")
+            return _NO_PATTERN
 
 
 def _bounded(text: str) -> str:

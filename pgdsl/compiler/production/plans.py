@@ -114,20 +114,19 @@ class Plan:
         return step.table
 
     def _find_suitors(self, slot: int) -> None:
-        found: dict[int, list[Suitor]] = {
-            owners[slot]: []
+        tables = {
+            owner: step.table
             for owners in self.owners
-            if owners[slot] != OUTSIDE and self.paths[owners[slot]][slot]
+            if (owner := owners[slot]) != OUTSIDE and (step := self.paths[owner][slot])
         }
+        self.suitors.update(((owner, slot), []) for owner in tables)
         for position in self.positions:
             number, branch = position
             owner, where = self.owners[number][slot], self.clauses[number].choices[branch]
-            if owner in found and (where is None or where.slot == slot):
-                item = self.item(position)
-                if places := self.table((owner, slot)).fitting(item, item.own and owner == number):
-                    found[owner].append(Suitor(position, places, self.depths[number]))
-        for owner, suitors in found.items():
-            self.suitors[owner, slot] = suitors
+            if owner in tables and (where is None or where.slot == slot):
+                item = self.clauses[number].items[branch]
+                if places := tables[owner].fitting(item, item.own and owner == number):
+                    self.suitors[owner, slot].append(Suitor(position, places, self.depths[number]))
 
     def contenders(self, slot: Slot, waiting: Iterable[Suitor]) -> list[Suitor]:
         """Return the unplaced suitors of *slot* that may try for it.
@@ -157,6 +156,9 @@ class Plan:
         filled = {}
         for slot, suitors in self.suitors.items():
             table = self.table(slot)
+            if not suitors and not table.required:
+                filled[slot] = []
+                continue
             contenders = self.contenders(slot, (s for s in suitors if s.position in unplaced))
             seated, closed, used = [], 0, 0
             for suitor in sorted(contenders, key=lambda each: ranks.get(each.position, len(ranks))):

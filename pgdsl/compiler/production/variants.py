@@ -4,7 +4,7 @@ A frame has a *variant* for each combination of its optional branches and of the
 that its own lines or word order depend on. All other features stay sets.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
@@ -14,7 +14,7 @@ import attrs
 from pgdsl.compiler.production.features import FeatureSpace, bits_of
 from pgdsl.compiler.production.findings import Findings
 from pgdsl.compiler.production.lineages import Lineage
-from pgdsl.compiler.production.shapes import Guard, Item, compile_guard
+from pgdsl.compiler.production.shapes import Guard, Item, compile_guard, presences_in
 from pgdsl.compiler.production.weights import Weights, shares
 from pgdsl.grammar.features import MARK_SIGN, Restriction
 from pgdsl.grammar.frames import Agreement, Branch, Inflection, Narrowing, Quantity, Role
@@ -59,7 +59,11 @@ class Tie(NamedTuple):
 
 @attrs.frozen(eq=False)
 class Variant:
-    """One shape of a frame. *weight* is its share of the frame, before any branch repeats."""
+    """One shape of a frame. *weight* is its share of the frame, before any branch repeats.
+
+    A mobile has to state the features of the field mask *to_state*. Their defaults are ruled out
+    by the lack of a branch, which may have been forgotten.
+    """
 
     frame: str
     category: str
@@ -68,6 +72,7 @@ class Variant:
     ties: tuple[Tie, ...] = attrs.field(repr=False)
     root_ties: int = attrs.field(repr=False)
     weight: float
+    to_state: int = attrs.field(repr=False)
     space: FeatureSpace = attrs.field(repr=False)
     _attached: dict[tuple[Unified, str, int], Unified | None] = attrs.field(
         factory=dict, init=False, repr=False
@@ -76,6 +81,11 @@ class Variant:
     @cached_property
     def anchor(self) -> Socket:
         return next(socket for socket in self.sockets if socket.role is Role.ANCHOR)
+
+    @cached_property
+    def phrase_sockets(self) -> dict[str, Socket]:
+        """The branches that a mobile supplies, by function."""
+        return {socket.function: socket for socket in self.sockets if socket.role is Role.PHRASE}
 
     def begin(self, root: int) -> Unified | None:
         """Return the state of a root that must also have the features *root*."""
@@ -283,7 +293,22 @@ class FrameCompiler:
             hint = "give it one branch such as HD anchor v, with no ? and no when."
             self._findings.blame(name, f"the frame {name} does not have exactly one anchor", hint)
         root_ties = _membership(lineage.category, agreements)
-        return Variant(name, lineage.category, root, tuple(sockets), ties, root_ties, weight, space)
+        to_state = self._defaults_lost_for_a_lack(lines)
+        return Variant(
+            name, lineage.category, root, tuple(sockets), ties, root_ties, weight, to_state, space
+        )
+
+    def _defaults_lost_for_a_lack(self, lines: Sequence[object]) -> int:
+        """Return the field mask of the root's defaults that a ``when no`` line rules out."""
+        lost = 0
+        for line in lines:
+            if (
+                isinstance(line, Narrowing)
+                and line.node == self._lineage.category
+                and not all(each.wanted for each in presences_in(line.conditions))
+            ):
+                lost |= self._space.defaults & ~self._space.resolve(line.features, self._findings)
+        return self._space.fields_of(lost)
 
     def _tie(self, line: Agreement) -> Tie:
         space = self._space

@@ -149,8 +149,11 @@ class Builder(Transformer[Token, Any]):
     def assumption(self, written: Features, pattern: Name | None) -> lexicon.Assumption:
         return lexicon.Assumption(written, pattern or "")
 
-    def need(self, feature: Name) -> lexicon.Need:
-        return lexicon.Need(feature)
+    def need(self, name: Name, written: Features | None, pattern: Names | None) -> lexicon.Need:
+        return lexicon.Need(name, written or (), pattern or ())
+
+    def pieces(self, *words: Name) -> Names:
+        return words
 
     def text(self, word: Name) -> lexicon.Text:
         return lexicon.Text(word)

@@ -57,7 +57,8 @@ def read_mobile_at(span: Span) -> Mobile:
             break
     stop = node.end(4)
     if stop < end:
-        _refuse(span, (stop, stop + 1), f"I did not expect {text[stop]} here")
+        culprit = re.split(r"(?<=\w)\b|(?<=\W)", text[stop:end], maxsplit=1)[0]
+        _refuse(span, (stop, stop + len(culprit)), f"I did not expect {culprit} here")
     if len(open_nodes) > 1:
         _refuse(span, (end, end), f"the ( after {nodes[open_nodes[-1]].lemma} is never closed")
     return Mobile(tuple(nodes))

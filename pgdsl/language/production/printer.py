@@ -111,7 +111,8 @@ def _print_paradigm(paradigm: Paradigm) -> str:
 
 def _print_row(line: Row | Assumption | Need) -> str:
     if isinstance(line, Need):
-        return f"need {line.feature}"
+        pattern = _spaced("for", *map(quote_word, line.pattern)) if line.pattern else ""
+        return _spaced("need", line.name, print_features(line.features), pattern)
     if isinstance(line, Assumption):
         pattern = f"for {quote_word(line.pattern)}" if line.pattern else ""
         return _spaced("assume", print_features(line.features), pattern)

@@ -34,6 +34,11 @@ class Shaped:
         self.forest = forest
         self.derivations = count_derivations(forest)
 
+    @property
+    def has_one_way(self) -> bool:
+        """Whether derivations differ only in how free competitors are shuffled."""
+        return all(len(fork.alternatives) == 1 for fork in self.forest.forks)
+
     def list_orders(self) -> Ranked:
         """Return every order, with ``{0}``, ``{1}`` and so on for its words."""
         blanks = [f"{{{number}}}" for number in range(len(self.forest.spellings))]

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.findings import suggest_among
 from pgdsl.compiler.production.variants import Socket
-from pgdsl.grammar.frames import Role
 from pgdsl.grammar.mobiles import Mobile
 from pgdsl.language.production.terms import print_features
 from pgdsl.runtime.linearizer.addresses import name_node
@@ -70,10 +69,7 @@ class Conflict:
         return max(errors, key=lambda each: each[0])[1] if errors else self._miscount(ranked)
 
     def _miscount(self, attempts: Sequence[Attempt]) -> InputError:
-        offers = [
-            {each.function: each for each in attempt.variant.sockets if each.role is Role.PHRASE}
-            for attempt in attempts
-        ]
+        offers = [attempt.variant.phrase_sockets for attempt in attempts]
         known = dict.fromkeys(function for offer in offers for function in offer)
         for function, count in Counter(self._functions).items():
             if function not in known:
@@ -91,9 +87,18 @@ class Conflict:
             if offer.keys() >= set(self._functions)
         ]
         if missing := min(shortfalls, key=len, default=None):
-            hint = f"add {', '.join(f'{function}: ...' for function in missing)} in its brackets."
+            hint = f"add {', '.join(f'{function}: ...' for function in missing)} in its brackets"
+            hint += self._suggest_stating() + "."
             return InputError(f"{self._name} lacks its {' and '.join(missing)}", hint)
         return InputError(f"no frame of {self._name} takes {', '.join(self._functions)} together")
+
+    def _suggest_stating(self) -> str:
+        """Return the features with which the node would do without more branches, if any."""
+        for variant in (v for sense in self._senses for v in sense.word_class.frame.variants):
+            if variant.to_state and find_sockets(variant, self._functions) is not None:
+                values = self._space.describe(variant.features, variant.to_state)
+                return f", or write {self._mobile.nodes[self._node].lemma}[{values}]"
+        return ""
 
     def _compare(self, attempt: Attempt, sockets: list[Socket]) -> tuple[int, InputError]:
         """Return how far *attempt* gets, and what stops it."""

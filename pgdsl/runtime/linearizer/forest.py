@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import attrs
 
-from pgdsl.compiler.production.automata import Choices, Destination
+from pgdsl.compiler.production.automata import Choices, Ways
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.lexicon import word_sockets
 from pgdsl.compiler.production.orderings import Ordering, Shuffle, order_by_ranking
@@ -24,7 +24,7 @@ from pgdsl.runtime.linearizer.readings import Phrase, Reading
 from pgdsl.support.errors import InputError
 
 #: The most combinations of readings and choices that are tried for one cluster.
-MOST_PLANS = 10_000
+MOST_PLANS = 4_000
 
 
 class Form(NamedTuple):
@@ -141,7 +141,7 @@ class ForestBuilder:
         self._most_verbs = most_verbs
         self._spellings: dict[Spelling, int] = {}
         self._sources: dict[Reading, list[_Source]] = {}
-        self._ways: dict[Reading, list[list[Destination | None]]] = {}
+        self._ways: dict[Reading, list[Ways]] = {}
         self._lower: dict[Phrase, dict[Phrase, dict[int, None]]] = {}
         self._members: dict[Phrase, list[_Member]] = {}
         self._plan_counts: dict[Phrase, int] = {}
@@ -194,17 +194,11 @@ class ForestBuilder:
             sources = self._sources[reading] = self._own_sources(reading)
             items = [source.item for source in sources]
             automaton = self._compiled.automata[reading.variant.category]
-            self._ways[reading] = [
-                [
-                    where
-                    for where, _ in automaton.destinations(reading.variant.features, items, item)
-                ]
-                for item in items
-            ]
+            self._ways[reading] = automaton.destinations(reading.variant.features, items)
             for (constituent, _, phrase), ways in zip(sources, self._ways[reading], strict=True):
                 self.unsent += [] if ways else [constituent]
                 if isinstance(phrase, Phrase):
-                    alone = (w.left if w else 0 for w in ways if not (w and w.clusters))
+                    alone = (w.left if w else 0 for w, _ in ways if not (w and w.clusters))
                     lower.setdefault(phrase, {}).update(dict.fromkeys(alone))
         return lower
 
@@ -253,7 +247,7 @@ class ForestBuilder:
         count = 1
         for (_, _, lower), ways in zip(self._sources[reading], self._ways[reading], strict=True):
             below = self._plan_counts[lower] if isinstance(lower, Phrase) else 1
-            count *= sum([below if where and where.clusters else 1 for where in ways])
+            count *= sum([below if where and where.clusters else 1 for where, _ in ways])
         return count
 
     def _clusters(self, top: Phrase) -> Iterator[_Cluster]:

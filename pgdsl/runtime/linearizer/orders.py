@@ -1,5 +1,6 @@
 """The orders of one mobile, as a probability distribution over sentences."""
 
+import logging
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -119,6 +120,12 @@ class Orders(Displayed):
             raise InputError(f"cannot list {count} sentences", f"ask for 1 to {MOST_LISTED:,}.")
         if self._size <= max(QUICKLY_LISTED, count):
             return _realisations(self._listed[:count])
+        if not self._shaped.has_one_way:
+            logging.getLogger("pgdsl").warning(
+                "note: of %s derivations only the likeliest were compared. The probabilities are "
+                "exact, but a sentence that has many unlikely derivations may be missing",
+                _spell_count(self._size),
+            )
         # A sentence may have derivations beyond the search, so each is scored anew.
         candidates = self._spelt.rank(count + _NARROWEST_SEARCH)
         scored = ((text, match_sentence(self._spelt, text)[0]) for text, _ in candidates)
@@ -129,8 +136,7 @@ class Orders(Displayed):
         shaped = self._shaped
         if shaped.derivations <= QUICKLY_LISTED:
             return Count(len(shaped.few_orders or shaped.list_orders()), True)
-        is_exact = all(len(fork.alternatives) == 1 for fork in shaped.forest.forks)
-        return Count(shaped.derivations, is_exact)
+        return Count(shaped.derivations, shaped.has_one_way)
 
     def sample(self, count: int = 1, *, seed: int | Random | None = None) -> list[str]:
         """Return *count* sentences, each drawn exactly and independently."""
@@ -186,7 +192,7 @@ class Orders(Displayed):
         """Return the *top* likeliest sentences, with a note if there are more."""
         rows, count = self.top(top + 1), self.count()
         total = f"{'' if count.is_exact else 'up to '}{_spell_count(count.orders)}"
-        notes = [f"the likeliest {top} of {total} orders"] * (len(rows) > top) + self.notes
+        notes = [f"the likeliest {top} of {total} orders"] * (len(rows) > top)
         columns = ResultTable.from_rows(Realisation._fields, rows[:top]).columns
         return ResultTable(columns, notes=tuple(notes))
 

@@ -12,11 +12,12 @@ import attrs
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.lexicon import WordClass, word_sockets
 from pgdsl.compiler.production.variants import Socket, Unified, Variant
-from pgdsl.grammar.frames import Role
 from pgdsl.support.errors import InputError
 
 #: The most ways to read one word of a mobile together with its branches.
 MOST_READINGS = 10_000
+#: The most branches of one word.
+MOST_BRANCHES = 100
 
 # A default that a word merely copies from a branch, as a verb does number, only breaks ties.
 # Otherwise a past tense, which is the same for all numbers, would rival a plural present.
@@ -56,15 +57,6 @@ class Phrase:
     readings: list[Reading] = attrs.field(factory=list, repr=False)
 
 
-class Attempt(NamedTuple):
-    """A variant that a node may have, and what the mobile demands of its root and its anchor."""
-
-    sense: int
-    variant: Variant
-    root: int
-    anchor: int
-
-
 class _Partial(NamedTuple):
     cell: int
     branches: tuple[tuple[Socket, Phrase], ...]
@@ -73,6 +65,18 @@ class _Partial(NamedTuple):
 
 #: For each state of unification, the fewest departures from defaults and the ways to have so few.
 _Chart = dict[Unified, tuple[int, list[_Partial]]]
+
+
+@attrs.define(eq=False)
+class Attempt:
+    """A variant that a node may have, and what the mobile demands of its root and its anchor."""
+
+    sense: int
+    variant: Variant
+    root: int
+    anchor: int
+    #: The chart with only the anchor in it, once that has been needed.
+    anchored: _Chart | None = attrs.field(default=None, init=False, repr=False)
 
 
 def list_attempts(
@@ -90,6 +94,7 @@ def list_attempts(
             anchor = space.keep(features, of_anchor) & variant.anchor.options[0].features
             if (
                 variant.weight
+                and not variant.to_state & ~stated
                 and not stated & ~of_anchor & ~compiled.outlines[frame.category].borne
                 and variant.begin(root)
                 and any(space.is_possible(cell.features & anchor) for cell in word_class.cells)
@@ -97,7 +102,7 @@ def list_attempts(
                 attempts.append(Attempt(number, variant, root, anchor))
     if not is_root:
         return attempts
-    whole = (each._replace(root=each.root & compiled.root) for each in attempts)
+    whole = (attrs.evolve(each, root=each.root & compiled.root) for each in attempts)
     return [each for each in whole if each.variant.begin(each.root)] or attempts
 
 
@@ -112,7 +117,7 @@ def _anchor_fields(compiled: CompiledProduction, word_class: WordClass, variant:
 
 def find_sockets(variant: Variant, functions: Sequence[str]) -> list[Socket] | None:
     """Return the socket for each of *functions*, if they are just what *variant* takes."""
-    sockets = {socket.function: socket for socket in variant.sockets if socket.role is Role.PHRASE}
+    sockets = variant.phrase_sockets
     if any(each.again is None and functions.count(name) != 1 for name, each in sockets.items()):
         return None
     return [sockets[name] for name in functions] if sockets.keys() >= set(functions) else None
@@ -126,6 +131,9 @@ def unify_node(
     children: Sequence[tuple[str, Sequence[Phrase]]],
 ) -> list[Phrase]:
     """Return the phrases that a node can be, given each child's function and phrases."""
+    if len(children) > MOST_BRANCHES:
+        title = f"a word of this mobile has {len(children):,} branches"
+        raise InputError(title, f"at most {MOST_BRANCHES} can be ordered.")
     functions = [function for function, _ in children]
     phrases: dict[tuple[str, int, str | None], Phrase] = {}
     for attempt in attempts:
@@ -134,8 +142,10 @@ def unify_node(
         if sockets is None:
             continue
         word_class, share = senses[attempt.sense]
-        weight = log(word_class.frame.share) + log(variant.weight) + log(share)
-        chart = _anchor(compiled, attempt, word_class, weight)
+        if attempt.anchored is None:
+            weight = log(word_class.frame.share) + log(variant.weight) + log(share)
+            attempt.anchored = _anchor(compiled, attempt, word_class, weight)
+        chart = attempt.anchored
         for socket, (_, fillers) in zip(sockets, children, strict=True):
             chart = _attach(variant, chart, socket, fillers)
         is_one_word = not children and len(word_sockets(variant, word_class)) == 1

@@ -113,7 +113,7 @@ def test_any_lemma_can_be_printed_in_a_mobile(lemmas):
         ("HD: go", "the root of a mobile has no function", 0),
         ("go(SUBJ: he", "the ( after go is never closed", 11),
         ("go(SUBJ: he))", "this ) closes nothing", 12),
-        ("go(SUBJ: he MOD: now)", "I did not expect M here", 12),
+        ("go(SUBJ: he MOD: now)", "I did not expect MOD here", 12),
         ("go(SUBJ: he)[past]", "I did not expect [ here", 12),
         ("go, come", "I did not expect , here", 2),
         ("go[past present]", "[past present] is not a list of features", 2),

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import pytest
 
-from pgdsl import InputError, Model
+from pgdsl import GrammarError, InputError, Model
 from pgdsl.support.locations import GRAMMARS
 
 LANGUAGES = {"de": "german", "nl": "dutch", "en": "english"}
@@ -192,6 +192,38 @@ def test_a_new_word_is_one_line(language):
     for line, forms in WORDS[language].items():
         [lexeme] = lexicon.lexemes(line.split()[0].rstrip(":"))
         assert set(lexeme.forms) == set(forms.split())
+
+
+@pytest.mark.parametrize(
+    ("language", "lines", "faults"),
+    [
+        ("german", "Kind, Tier, Rathaus: noun [neut]; Geld: mass-noun [neut]; Mensch: noun [masc]; Peter: name",
+         ["Kind plural", "Rathaus plural", "Mensch plural", "Peter gender"]),
+        ("german", "an+sehen, verstehen, heiraten, vor+bereiten, hängen (_, _, _), reisen: transitive",
+         ["an+sehen participle", "verstehen participle", "reisen auxiliary"]),
+        ("dutch", "lopen, werken, vallen (viel, gevallen): intransitive; dag, stoel: noun [common]",
+         ["lopen participle", "vallen auxiliary", "dag plural"]),
+        ("english", "sit+down, take (took), believe: transitive; woman, human, sheep (sheep): noun",
+         ["sit+down past", "take participle", "woman plural"]),
+    ],
+)  # fmt: skip
+def test_irregular_forms_are_asked_for_and_not_guessed(language, lines, faults):
+    text = "\nword ".join([f"use {language}", *lines.split("; ")])
+
+    with pytest.raises(GrammarError) as raised:
+        Model.from_text(text).generate("x")
+
+    titles = [each.title.split() for each in raised.value.diagnostics]
+    assert [f"{title[0]} {title[-1]}" for title in titles] == faults
+
+
+def test_a_noun_without_its_determiner_is_plural_only_if_the_mobile_says_so(models):
+    with pytest.raises(InputError, match="lacks its DET") as raised:
+        models["english"].generate("buy(SUBJ: he, DOBJ: car)")
+
+    assert "car[pl]" in raised.value.hint
+    assert models["english"].generate("buy(SUBJ: he, DOBJ: car[pl])") == "he buys cars"
+    assert models["english"].generate("buy(SUBJ: he, DOBJ: car(DET: this[pl]))").endswith("cars")
 
 
 def test_weak_masculines_are_told_by_their_plural():

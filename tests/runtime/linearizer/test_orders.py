@@ -1,5 +1,6 @@
 """Counting, ranking, scoring and sampling; failures; and the command."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -66,13 +67,37 @@ def test_two_hundred_clauses_need_no_recursion(german):
     assert " ".join(german.speak(mobile).arrive_all()) == expected
 
 
-def test_a_cluster_with_too_many_choices_is_bounded_and_says_so(german):
+def test_a_cluster_with_too_many_choices_is_bounded_and_says_so(german, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("pgdsl"), "propagate", True)
     orders = german.orders(
         "versuchen(SUBJ: er, CMP: " + "versuchen(CMP: " * 9 + "lachen" + ")" * 10
     )
 
     assert orders.probability("er versucht" + " zu versuchen" * 9 + " zu lachen") > 0
-    assert "clusters of over 3 verbs are left out" in orders.notes[0]
+    assert "clusters of over 3 verbs are left out" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("mobile", "message"),
+    [
+        ("willen(SUBJ: hij, CMP: " + "moeten(CMP: " * 8 + "zwemmen" + ")" * 9, "sets of choices"),
+        (f"zwemmen(SUBJ: hij{', MOD: vandaag' * 12})", "sets of choices"),
+        (f"zwemmen(SUBJ: hij{', MOD: vandaag' * 2000})", "2,001 branches"),
+    ],
+    ids=["verbs", "adverbs", "branches"],
+)
+def test_a_mobile_past_the_limits_is_refused(models, mobile, message):
+    with pytest.raises(InputError, match=message):
+        models["dutch"].orders(mobile)
+
+
+def test_a_pruned_ranking_says_so(models, twelve, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("pgdsl"), "propagate", True)
+
+    twelve.generate(ALPHABET)
+    assert not caplog.text
+    models["english"].generate("think(SUBJ: I, CMP: " * 15 + "laugh(SUBJ: he)" + ")" * 15)
+    assert "of 32,768 derivations only the likeliest were compared" in caplog.text
 
 
 def test_a_long_chain_of_free_clauses_keeps_its_log_probability(models):

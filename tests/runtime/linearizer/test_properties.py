@@ -1,5 +1,6 @@
 from collections import Counter
 from contextlib import suppress
+from unittest.mock import patch
 
 import pytest
 from hypothesis import assume, given, settings
@@ -30,6 +31,9 @@ def check_against_brute_force(model, mobile):
         orders = model.orders(mobile)
         assert sum(probability for _, probability in orders.all()) == pytest.approx(1)
         assert expected[orders.best()] == pytest.approx(max(expected.values()))
+        with patch("pgdsl.runtime.linearizer.orders.QUICKLY_LISTED", 0):
+            pruned = [probability for _, probability in orders.top(2)]
+        assert pruned == pytest.approx(sorted(expected.values(), reverse=True)[:2])
         for sentence, probability in list(expected.items())[:12]:
             assert orders.probability(sentence) == pytest.approx(probability, rel=1e-9)
             said = [event.text for event in orders.trace(sentence) if event.action is Action.SAY]
