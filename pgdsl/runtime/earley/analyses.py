@@ -14,7 +14,8 @@ from pgdsl.grammar.settings import Settings
 from pgdsl.grammar.trees import Parse, Tree, revises
 from pgdsl.runtime.earley.arithmetic import Best
 from pgdsl.runtime.earley.chart import Chart
-from pgdsl.runtime.earley.derivations import Derivation, best_derivations, count_derivations
+from pgdsl.runtime.earley.counting import count_derivations
+from pgdsl.runtime.earley.derivations import Derivation, best_derivations
 from pgdsl.runtime.earley.distinct import DistinctSearch
 from pgdsl.runtime.earley.forest import Forest, Node, Prefix, Span
 from pgdsl.runtime.earley.reader import Reader

@@ -1,4 +1,4 @@
-"""The best derivations in a forest, and their number. Nothing here recurses."""
+"""The best derivations in a forest. Nothing here recurses."""
 
 import heapq
 import math
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from pgdsl.runtime.earley.forest import Edge, Forest, Node, Span, Step
-from pgdsl.runtime.earley.forest_kernel import ALL_EDGES, TIE
+from pgdsl.runtime.earley.forest_kernel import TIE
 from pgdsl.runtime.earley.rule_index import RuleIndex
 
 Value = TypeVar("Value")
@@ -108,33 +108,3 @@ def _follow(
             offers.append(edges)
             pending += edges[rank].parts[::-1]
     return steps, offers
-
-
-def count_derivations(forest: Forest, root: Node) -> int | float:
-    """Return the number of derivations of *root*.
-
-    Every node below *root* is in some derivation, so any cycle makes the number infinite.
-    """
-    counts: dict[Node | Step, int] = {}
-    path: dict[Node, list[Edge]] = {}
-    pending = [root]
-    while pending:
-        node = pending[-1]
-        if node in counts:
-            pending.pop()
-        elif node in path:
-            counts[node] = sum(
-                math.prod([counts.get(part, 1) for part in edge.parts]) for edge in path.pop(node)
-            )
-        else:
-            path[node] = edges = forest.find_edges(node, ALL_EDGES)
-            below = [
-                part
-                for edge in edges
-                for part in edge.parts
-                if not isinstance(part, int) and part not in counts
-            ]
-            if not path.keys().isdisjoint(below):
-                return math.inf
-            pending += below
-    return counts[root]

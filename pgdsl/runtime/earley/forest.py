@@ -14,6 +14,7 @@ import numpy as np
 from pgdsl.compiler.arrays import Floats, Integers, take_rows
 from pgdsl.runtime.earley.chart import Chart
 from pgdsl.runtime.earley.forest_kernel import (
+    ALL_EDGES,
     NO_ROW,
     Spans,
     Words,
@@ -98,7 +99,7 @@ class Forest:
         edges, asked = self._edges.get(node, _NOT_ASKED)
         if len(edges) == asked < wanted:
             asked = max(wanted, 4 * asked)
-            edges = self.find_edges(node, asked)
+            edges = self._find_edges(node, asked)
             self._edges[node] = edges, asked
         return edges
 
@@ -111,8 +112,18 @@ class Forest:
             )
         return self._best_steps[span]
 
-    def find_edges(self, node: Node, most: int) -> list[Edge]:
-        """Return the *most* best ways to derive *node*, or `ALL_EDGES`, and remember nothing."""
+    def choices(self, span: Span) -> list[int]:
+        """Return all the steps that derive one category; for several, where the first can end."""
+        (categories, start, end), spans = span, self._spans
+        if len(categories) == 1:
+            rules = self.index.rules
+            found, _ = rank_rules(spans, self._words, rules, categories[0], start, end, ALL_EDGES)
+        else:
+            found = start + rank_splits(spans, np.array(categories), start, end, ALL_EDGES)[0]
+        choices: list[int] = found.tolist()
+        return choices
+
+    def _find_edges(self, node: Node, most: int) -> list[Edge]:
         if isinstance(node, Span):
             return (self._rules if len(node.categories) == 1 else self._splits)(node, most)
         if isinstance(node, Context):
