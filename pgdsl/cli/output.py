@@ -1,6 +1,7 @@
 """The one writer of result tables: to a terminal, a pipe or a file."""
 
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -65,6 +66,17 @@ def protect_inputs(option: str) -> None:
         for name in {text, text.rpartition("#")[0], text.partition("=")[2]} - {""}:
             if any(_is_same_file(name, output) for output in outputs):
                 raise click.UsageError(f"the results would replace {name}")
+
+
+def protect_grammar(path: Path, fitted: str) -> None:
+    """Refuse to replace *path* by a module, unless its first line is an earlier fit's.
+
+    Such a line matches the pattern *fitted*. Any other file may be a grammar written by hand.
+    """
+    from pgdsl.language.sources import read_source
+
+    if path.is_file() and not re.match(rf"# {fitted}|\s*\Z", read_source(path).text):
+        raise click.UsageError(f"{path} exists and is not from such a fit; name another file")
 
 
 def _texts(argument: object) -> Iterator[str]:

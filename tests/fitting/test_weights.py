@@ -119,7 +119,7 @@ def test_a_checkpoint_is_not_used_for_other_rules_with_the_same_weights(folder):
 @pytest.mark.parametrize(
     ("files", "arguments", "message"),
     [
-        ({}, ["text.txt", "-o", "owls.pg"], "is not a module of weights"),
+        ({}, ["text.txt", "-o", "owls.pg"], "is not from such a fit"),
         ({}, ["missing.txt", "-o", "w.pg"], "missing.txt"),
         ({"text.txt": "\n"}, ["text.txt", "-o", "w.pg"], "has no sentences"),
         ({"text.txt": "roept"}, ["text.txt", "-o", "w.pg"], "can parse none"),

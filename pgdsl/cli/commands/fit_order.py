@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pgdsl.cli.output import EXTENSIONS, protect_inputs
+from pgdsl.cli.output import EXTENSIONS, protect_grammar, protect_inputs
 
 if TYPE_CHECKING:
     from pgdsl.fitting.order.report import OrderReport
@@ -31,6 +31,8 @@ def _check_outputs(_context: object, _option: object, paths: tuple[Path, ...]) -
     for path in paths:
         if path.suffix.lower() not in (".pg", *EXTENSIONS):
             raise click.BadParameter(f"{path} must end in one of .pg, {', '.join(EXTENSIONS)}.")
+        if path.suffix.lower() == ".pg":
+            protect_grammar(path, r"The \w+ model, fitted by")
     return paths
 
 
@@ -148,20 +150,14 @@ def _write(
     import json
 
     from pgdsl.cli.messages import show_note
-    from pgdsl.cli.output import write_batches
-
-    def write(name: str, path: Path | None = None) -> None:
-        table = report.tables[name]
-        write_batches(
-            list(table.columns), [list(table.columns.values())], path, title=table.caption
-        )
+    from pgdsl.cli.output import write_result
 
     asked = (name for name in ("comparison", "prediction", "parameters") if name in report.tables)
     chosen = show or next(asked)
     table_files = [path for path in outputs if path.suffix.lower() != ".pg"]
     for path in outputs:
         if path in table_files:
-            write(chosen, path)
+            write_result(report.tables[chosen], path)
         else:
             report.fit.save(path)
     if as_json:
@@ -172,7 +168,7 @@ def _write(
     for name in [show] if show else report.main_tables:
         show_note("")
         if (name == chosen and not table_files) or sys.stdout.isatty():
-            write(name)
+            write_result(report.tables[name])
             for note in report.tables[name].notes:
                 show_note(note)
         else:

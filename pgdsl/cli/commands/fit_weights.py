@@ -48,13 +48,13 @@ def command(grammar: str, text: Path, output: Path, held_out: str | None, **opti
     from pgdsl.api.fitting import SHARE
     from pgdsl.cli.messages import progress, show_note
     from pgdsl.cli.options import load_model
-    from pgdsl.cli.output import write_result
+    from pgdsl.cli.output import protect_grammar, write_result
+    from pgdsl.fitting.weights.estimation import MODULE_TITLE
 
     model = load_model(grammar)
     if not re.search(r"\.pg(\.gz|\.xz)?$", output.name):
         raise click.UsageError(f"{output} does not end in .pg")
-    if output.exists() and not _is_replaceable(output):
-        raise click.UsageError(f"{output} exists and is not a module of weights; name another file")
+    protect_grammar(output, re.escape(MODULE_TITLE))
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     if checkpoint.exists():
         show_note(f"going on from {checkpoint}")
@@ -81,11 +81,3 @@ def command(grammar: str, text: Path, output: Path, held_out: str | None, **opti
     checkpoint.unlink(missing_ok=True)
     write_result(fit.history, None)
     show_note("\n".join([*fit.notes, f'wrote {output}; a grammar takes it with: use "{output}"']))
-
-
-def _is_replaceable(path: Path) -> bool:
-    """Only an earlier fit may be overwritten, and never the grammar or a module written by hand."""
-    from pgdsl.fitting.weights.estimation import MODULE_TITLE
-    from pgdsl.language.sources import read_source
-
-    return MODULE_TITLE in read_source(path).text.partition("\n")[0]

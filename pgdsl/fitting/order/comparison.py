@@ -41,6 +41,8 @@ def compare_order_models(
     has_constraints = constraints is not None or bool(find_constraints(data, None))
     role = next((role for role, group in data.groups.items() if np.ptp(group)), None)
     is_counted = data.values is Values.COUNTS
+    if is_counted and not role:
+        prior = None  # AIC charges for parameters itself, and needs the likelihood's own maximum.
     rows = []
     for model in MODELS:
         if model == "constraints" and not has_constraints:

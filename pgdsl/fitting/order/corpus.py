@@ -77,6 +77,10 @@ def count_orders(
         notes.append(
             f"Left out, since a constituent has no value for an attribute: {unclassified:,}."
         )
+    names = dict.fromkeys(name for scheme in properties for name in sections[scheme].names)
+    used = {name for order in counts for kind in order for name in (kind.label, *kind.values)}
+    if unused := [name for name in names if name not in used]:
+        notes.append(f"The query's {', '.join(unused)} came up in no clause that was counted.")
     for scheme, seen in properties.items():
         notes += [
             f"The query asks about {key}, which nothing in the {scheme} files has. "

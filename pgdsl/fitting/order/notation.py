@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pgdsl.grammar.orders import Kind
-from pgdsl.support.errors import InputError
+from pgdsl.support.errors import InputError, suggest_name
 from pgdsl.support.locations import GRAMMARS
 from pgdsl.support.tables import read_table
 
@@ -22,7 +22,14 @@ def find_example(name: str, suffix: str) -> str:
     """Return the bundled file called *name* if there is one and the user has none, else *name*."""
     bundled = {path.stem: path for path in EXAMPLES.glob(f"*{suffix}")}
     path = bundled.get(name.removesuffix(suffix))
-    return str(path) if path and not Path(name).exists() else name
+    if path and not Path(name).exists():
+        return str(path)
+    if not re.fullmatch(r"\w[\w-]{0,99}", name) or Path(name).exists():
+        return name
+    raise InputError(
+        f"{name} is neither a file nor one of pgdsl's own",
+        suggest_name(name, bundled) or f"those are {', '.join(sorted(bundled))}.",
+    )
 
 
 def parse_order(text: str) -> list[Kind] | None:

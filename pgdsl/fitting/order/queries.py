@@ -64,6 +64,11 @@ class Query:
     attributes: tuple[Mapping[str, Pattern], ...]
 
     @property
+    def names(self) -> list[str]:
+        """The labels and the values that the query can give."""
+        return [*self.labels, *(value for values in self.attributes for value in values)]
+
+    @property
     def keys(self) -> set[str]:
         """The properties that the query asks about."""
         patterns = [self.clause, self.after, self.through, *self.labels.values()]

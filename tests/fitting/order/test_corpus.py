@@ -131,3 +131,17 @@ def test_three_argument_clauses_in_german_treebanks(shared, tmp_path):
         order: count for order, count in counts.items() if sorted(order.split()) == ["I", "O", "S"]
     }
     assert complete == {"S I O": 52, "S O I": 12, "I S O": 4, "O I S": 4, "O S I": 3}
+
+
+def test_a_label_that_matches_nothing_is_named(corpus, tmp_path):
+    query = tmp_path / "old.toml"
+    query.write_text('[conllu.labels]\nS = "relation=nsubj"\nO = "relation=dobj"\nI = "Case=Dat"')
+    assert (
+        "The query's O came up in no clause" in count_orders(corpus / "a.conllu", query).notes[-1]
+    )
+
+
+def test_a_misspelt_bundled_query_gets_a_suggestion(corpus):
+    with pytest.raises(InputError) as fault:
+        count_orders(corpus, "middlefield")
+    assert fault.value.hint == "did you mean middle_field?"

@@ -46,3 +46,14 @@ def test_labels_that_a_grammar_cannot_spell_are_refused():
     with pytest.raises(InputError, match="cannot spell"):
         fit_order(table).module()
     assert "IOBJ before obj [0.75]" in fit_order(table, names={"obl:arg": "IOBJ"}).module()
+
+
+def test_a_fit_replaces_an_earlier_fit_but_never_a_grammar(cli, tmp_path):
+    grammar = tmp_path / "mine.pg"
+    grammar.write_text("\nuse german\n")
+
+    names = ["fit.pg", "fit.pg", "mine.pg"]
+    done = [cli("fit", "order", "kempen_harbusch_table2", "-o", tmp_path / name) for name in names]
+
+    assert [each.status for each in done] == [0, 0, 2]
+    assert grammar.read_text() == "\nuse german\n"

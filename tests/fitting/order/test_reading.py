@@ -1,5 +1,6 @@
 """Every layout of a table gives the same shares, and a faulty one names its row."""
 
+import math
 from contextlib import suppress
 
 import pytest
@@ -155,3 +156,9 @@ def test_the_size_of_a_sample_is_not_taken_for_the_counts(name):
     with pytest.raises(InputError, match="has the columns"):
         read_orders(table)
     assert read_orders(table, column=name, scale=(1, 7)).numbers.tolist() == [6.1, 3.2]
+
+
+def test_a_prior_does_not_enter_the_information_criterion():
+    table = {"order": ["AB", "BA"], "count": [30, 10]}
+    deviance = -2 * (30 * math.log(0.75) + 10 * math.log(0.25))
+    assert compare_order_models(table, prior=0.5)["aic"] == pytest.approx([deviance + 2] * 2)
