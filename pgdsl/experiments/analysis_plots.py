@@ -45,6 +45,10 @@ def _panels(
             if (number - 1) % columns == 0:
                 panels[-1].set_ylabel(y)
         yield panels
+        for panel in panels:
+            if not panel.containers:
+                panel.set_xticks([])
+                panel.text(0.5, 0.5, "no items", ha="center", transform=panel.transAxes)
         _add_legend(figure, panels)
 
 

@@ -171,6 +171,13 @@ def test_a_plot_shows_labels_as_they_are_written(kind, tmp_path):
     assert "$odd^$" in (tmp_path / "plot.svg").read_text()
 
 
+def test_a_beam_that_loses_every_item_gets_a_panel_that_says_so(tmp_path):
+    lost = {"surprisal": math.inf, "status": "lost_to_beam"}
+    table = run_table({("4", item, "plain", "hoot"): lost for item in (1, 2, 3)})
+    analyse(table, "condition").plot("profile", tmp_path / "p.svg")
+    assert (tmp_path / "p.svg").read_text().count("no items") == 1
+
+
 def test_the_command_writes_the_chosen_table_and_plots(cli, tmp_path):
     done = cli(
         *("analyse", FROM_R / "data.tsv", "-f", "depth=three,one", "--measure", "y"),
