@@ -24,7 +24,7 @@ def test_the_fit_allows_for_derivations_that_fail(tmp_path):
     fit.save(tmp_path / "fit.pg")
     (tmp_path / "mine.pg").write_text(text + 'use "fit.pg"\n')
     found = probabilities(pgdsl.load(tmp_path / "mine.pg"), counts)
-    assert found == pytest.approx([0.1, 0.3, 0.15, 0.45], abs=1e-4)
+    assert found == pytest.approx([0.1, 0.3, 0.15, 0.45], abs=2e-3)
 
 
 def test_the_module_of_a_mixed_grammar_gives_the_fitted_likelihood(tmp_path):

@@ -26,6 +26,8 @@ from pgdsl.language.loading import collection_paused
 from pgdsl.language.printer import print_grammar
 
 _CLIMBING_STEPS = 25
+#: A pass stops climbing at a step that gains under this share of its gain so far, or of one nat.
+_LEAST_GAIN = 5e-3
 #: A weight stays within e to this power of 1.
 _LARGEST_LOGARITHM = 30
 #: What the optimiser is told where the weights have no finite total.
@@ -161,7 +163,7 @@ class FrameWeights:
                 jac=True,
                 method="L-BFGS-B",
                 bounds=bounds,
-                options={"maxiter": _CLIMBING_STEPS},
+                options={"maxiter": _CLIMBING_STEPS, "ftol": _LEAST_GAIN},
             )
         return best[1]
 
