@@ -219,6 +219,17 @@ def test_an_underflowed_analysis_can_overtake_one_that_lives_on():
     assert sum(found.surprisal) == close_to(expected)
 
 
+@pytest.mark.parametrize("before", [0, 400])
+def test_a_rival_returns_exactly_from_every_depth(before):
+    """Its share falls through the whole range of a double, after words that are costly too."""
+    text = f"T -> 'x' T [0.1] | S [0.9]\n{RIVALS}"
+    lengths = range(40, 180, 3)
+    sentences = [["x"] * before + ["a"] * length + ["c"] for length in lengths]
+    for length, found in zip(lengths, Model.from_text(text).engine.score(sentences), strict=True):
+        words = math.log2(0.9 * 0.5 * 0.99) + (length - 1) * math.log2(0.01)
+        assert sum(found.surprisal) == close_to(-before * math.log2(0.1) - words)
+
+
 def test_weights_too_small_to_multiply():
     text = "S -> A A 'x' [1.0] | 'a' 'a' 'y' [0.001]\nA -> 'a' [1e-200] | 'b' [1.0]"
     expected = 400 * math.log2(10) + math.log2(1.001)

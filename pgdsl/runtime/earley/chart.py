@@ -24,8 +24,18 @@ class Reading(NamedTuple):
 
     weights: Values
     sentence_starts: Integers
-    #: For each sentence, whether some analysis may have underflowed.
+    #: For each terminal, whether some analysis came close to underflow just before it.
     strained: Flags
+
+    @classmethod
+    def prepare(
+        cls, sentences: Sequence[Sequence[int]], dtype: DTypeLike
+    ) -> tuple[Integers, "Reading"]:
+        """Return the terminals of all *sentences* in one array, and a blank reading of them."""
+        starts = starts_from_lengths(np.fromiter(map(len, sentences), np.int64, len(sentences)))
+        terminals = np.fromiter(chain.from_iterable(sentences), np.int64, starts[-1])
+        weights = np.full(len(terminals), np.nan, dtype)
+        return terminals, cls(weights, starts, np.zeros(len(terminals), bool))
 
 
 class Chart:
@@ -55,12 +65,9 @@ class Chart:
 
         Where a sentence outgrows the limits, its weights are NaN from there on.
         """
-        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
-        starts = starts_from_lengths(lengths)
-        terminals = np.fromiter(chain.from_iterable(sentences), np.int64, starts[-1])
-        reading = Reading(
-            np.full(len(terminals), np.nan, self.dtype), starts, np.zeros(len(sentences), bool)
-        )
+        terminals, reading = Reading.prepare(sentences, self.dtype)
+        starts = reading.sentence_starts
+        lengths = np.diff(starts)
         bytes_a_column = len(self.tables.node_heads) * self.dtype.itemsize
         too_long = lengths > min(MOST_TOKENS + 1, MOST_CHART_BYTES // (4 * bytes_a_column))
         longest = lengths[~too_long].max(initial=0)

@@ -1,12 +1,10 @@
 """The memory of the dotted-rule kernel, and the reader that runs it."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from pgdsl.compiler.arrays import starts_from_lengths
 from pgdsl.compiler.dotted import DottedTables
 from pgdsl.compiler.tables import LANES
 from pgdsl.runtime.earley.arithmetic import LOG_ZERO, Ring
@@ -52,12 +50,9 @@ class DottedChart:
 
         Where a sentence outgrows the limits, its weights are NaN from there on.
         """
-        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
-        starts = starts_from_lengths(lengths)
-        terminals = np.fromiter(chain.from_iterable(sentences), np.int64, starts[-1])
-        reading = Reading(
-            np.full(len(terminals), np.nan, self.dtype), starts, np.zeros(len(sentences), bool)
-        )
+        terminals, reading = Reading.prepare(sentences, self.dtype)
+        starts = reading.sentence_starts
+        lengths = np.diff(starts)
         sentence = 0
         for stop in [*np.flatnonzero(lengths > MOST_TOKENS + 1), len(sentences)]:
             while sentence < stop:

@@ -112,7 +112,7 @@ def read_sentences(
                     return sentence
                 chart.counts[COLUMNS] = column + 1
             weights[start + column] = chart.weights[column]
-            strained[sentence] |= chart.strained[column]
+            strained[start + column] = chart.strained[column]
             if not is_nonzero(ring, chart.weights[column]):
                 break
     return len(sentence_starts) - 1

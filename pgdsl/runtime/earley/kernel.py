@@ -128,7 +128,7 @@ def read_sentences(
                 _build_column(ring, tables, chart, scratch, column)
                 chart.count[0] = column + 1
             weights[start + column] = chart.weights[column]
-            strained[sentence] |= chart.strained[column]
+            strained[start + column] = chart.strained[column]
             if not is_nonzero(ring, chart.weights[column]):
                 break
     return len(sentence_starts) - 1

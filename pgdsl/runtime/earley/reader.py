@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from pgdsl.compiler.arrays import Values
+from pgdsl.compiler.arrays import Flags, Values
 from pgdsl.compiler.tables import Tables, map_weights
 from pgdsl.runtime.earley.arithmetic import (
     LOG_ZERO,
@@ -18,8 +18,9 @@ from pgdsl.runtime.earley.arithmetic import (
 )
 from pgdsl.runtime.earley.chart import Chart, Reading
 
-#: What underflows weighs under e^-700 of a prefix, so it cannot show in a sentence above this.
-_LOG_PROBABILITY_SAFE_FROM_UNDERFLOW = -350
+#: What underflows is under e^-700 of its prefix. The words after that can raise its share by no
+#: more than their own improbability, so it cannot show unless their log probability is below this.
+_LOG_PROBABILITY_SAFE_FROM_UNDERFLOW = -600
 
 
 class Reader:
@@ -45,11 +46,12 @@ class Reader:
         reading = self.chart().read([sentences[index] for index in order])
         weights, starts = widen(reading.weights), reading.sentence_starts.tolist()
         results = [weights] * len(sentences)
+        any_strained = self._has_tiny_weights or reading.strained.any()
         for place, index in enumerate(order):
-            results[index] = weights[starts[place] : starts[place + 1]]
-        for place in np.flatnonzero(reading.strained | self._has_tiny_weights).tolist():
-            if not _is_safe(results[order[place]]):
-                results[order[place]] = self.read_one(sentences[order[place]])[1]
+            own = slice(starts[place], starts[place + 1])
+            results[index] = weights[own]
+            if any_strained and self._may_have_lost(weights[own], reading.strained[own]):
+                results[index] = self.read_one(sentences[index])[1]
         return results
 
     def read_one(self, sentence: Sequence[int]) -> tuple[Chart, Values]:
@@ -64,8 +66,13 @@ class Reader:
 
     def needs_wider_range(self, reading: Reading) -> bool:
         """Return whether underflow could show in the plain *reading* of one sentence."""
-        is_strained = reading.strained[0] or self._has_tiny_weights
-        return bool(is_strained) and not _is_safe(widen(reading.weights))
+        return self._may_have_lost(widen(reading.weights), reading.strained)
+
+    def _may_have_lost(self, log_weights: Values, strained: Flags) -> bool:
+        if not (self._has_tiny_weights or strained.any()):
+            return False
+        since = 0 if self._has_tiny_weights else strained.argmax()
+        return not _LOG_PROBABILITY_SAFE_FROM_UNDERFLOW < np.nansum(log_weights[since:].real) < 1
 
     def chart(self) -> Chart:
         """Return this thread's chart."""
@@ -110,7 +117,3 @@ def to_wide_ring(weights: Values) -> Values:
 
 def _with_true_zeros(reading: Reading) -> Values:
     return np.where(reading.weights.real < LOG_ZERO / 2, -np.inf, reading.weights)
-
-
-def _is_safe(weights: Values) -> bool:
-    return bool(_LOG_PROBABILITY_SAFE_FROM_UNDERFLOW < np.nansum(weights.real) < 1)
