@@ -53,7 +53,7 @@ class Assumption:
 
 @attrs.frozen
 class Need:
-    """A feature or principal part that a word must state, if it can have *features*.
+    """A feature, principal part or `PARTICLE_SIGN` that a word with *features* must state.
 
     The pieces of *pattern* make one regular expression, which must be found in the lemma.
     """

@@ -7,6 +7,7 @@ from pgdsl.api.workbench import watching
 from pgdsl.api.workbench.speaking import Speaking
 from pgdsl.cli.repl.dispatch import take_line
 from pgdsl.cli.repl.session import Session
+from pgdsl.support.locations import GRAMMARS
 from tests.strategies.mobiles import mobiles
 
 
@@ -46,3 +47,11 @@ def test_an_interrupted_reading_of_the_grammar_is_done_again(tmp_path, monkeypat
     take_line(session, "ja")
 
     assert "1.0000" in capsys.readouterr().out
+
+
+def test_a_mobile_is_known_by_its_functions_in_any_case(capsys):
+    session = Session(GRAMMARS / "german.pg")
+
+    take_line(session, "lachen(subj: er)")
+
+    assert "did you mean SUBJ?" in capsys.readouterr().err

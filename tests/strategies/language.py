@@ -96,7 +96,7 @@ DECLARATIONS = [
     "extend t_{;agree HD_,_SUBJ_:_case;CMPR? 'a  #' when main;PRT before +;}",
     "spelling s_{;'y$'_->_'ies';'[,|]'_→_'{';}",
     "paradigm p_(_lemma_,_pl_=_lemma_+_'s'_)_{;lemma_[sg];s_(_pl_)_[pl];need case;}",
-    "paradigm q_(_lemma_,_pl_)_{;lemma;need pl_[pl]_for 'a' 'b';}",
+    "paradigm q_(_lemma_,_pl_)_{;lemma;need pl_[pl]_for 'a' 'b';need + for 'c';}",
     "word geht's_(_a=b_,;'c  d'_)_,_x->y_:_t_,_p_[sg]",
     "topology S_=_F1_|_M1 M2",
     "linearizer S_{;F1_->_M1 when main place_(_own SUBJ_[acc] xor +TOP_)_!;place MOD*;"

@@ -11,6 +11,7 @@ from pgdsl.api.workbench.speaking import Speaking
 from pgdsl.api.workbench.watching import WatchedGrammar
 from pgdsl.language.changes import rules_for
 from pgdsl.language.printer import print_rule
+from pgdsl.language.production.parsing import NAME
 from pgdsl.language.production.printer import print_order_model, print_weights
 from pgdsl.runtime.earley.scores import Beam
 from pgdsl.support.drawing.base import Drawing
@@ -19,7 +20,7 @@ from pgdsl.support.results import ResultTable
 
 Task = TypeVar("Task", Reading, Speaking)
 
-_MOBILE = re.compile(r"\S+?\s*(\[[^\[\]]*\])?\s*\(\s*[A-Z]\w*\s*:")
+_MOBILE = re.compile(rf"\S+?\s*(\[[^\[\]]*\])?\s*\(\s*{NAME}\s*:")
 
 
 class Workbench:

@@ -11,7 +11,7 @@ from pgdsl.compiler.cache import find_cached
 from pgdsl.grammar.diagnostics import GrammarError
 from pgdsl.support.errors import InputError, PgdslError
 
-_FRAME = re.compile(r"\n *frame\s")
+_FRAME = re.compile(r"\n[^\S\n]*frame\s")
 
 _Stamp = tuple[int, int] | None
 

@@ -147,6 +147,7 @@ class AutomatonCompiler:
     ) -> None:
         self._linearizer = linearizer
         self._category = linearizer.category
+        self._has_topology = bool(slots)
         self._slots = tuple(slots) or (linearizer.category,)
         self._space = space
         self._weights = weights
@@ -199,6 +200,10 @@ class AutomatonCompiler:
         return self._slot(state)
 
     def _slot(self, name: str) -> int | None:
+        if not self._has_topology and name not in self._slots:
+            hint = f"list its slots, as in topology {self._category} = {name} ..."
+            self._findings.blame(self._category, f"{self._category} has no topology", hint)
+            return None
         is_known = self._findings.knows(name, self._slots, f"slot of {self._category}")
         return self._slots.index(name) if is_known else None
 

@@ -32,6 +32,7 @@ from pgdsl.grammar.frames import Inflection, Role
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.production import Production, Weighed
 from pgdsl.grammar.topologies import Arc, Filler, Linearizer, Respelling, Send
+from pgdsl.support.errors import InputError
 
 _PLANS_KEPT = 4096
 
@@ -211,6 +212,11 @@ class CompiledProduction:
                     findings.blame(
                         named.name, title, suggest_among(node.lemma, self.lexicon.lemmas)
                     )
+                try:
+                    self.space.resolve_stated(node.features)
+                except InputError as error:
+                    title = f"in the mobile {named.name}, {error.message}"
+                    findings.blame(named.name, title, error.hint)
 
 
 def compile_production(grammar: Grammar) -> CompiledProduction | None:

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from pgdsl.compiler.production.findings import Findings
+from pgdsl.grammar.diagnostics import GrammarError
 from pgdsl.grammar.features import MARK_SIGN, Feature, Restriction
+from pgdsl.support.errors import InputError
 
 
 def entails(features: int, test: int) -> bool:
@@ -67,6 +69,16 @@ class FeatureSpace:
                 else:
                     hint = f"write {' | '.join(self.values_of(self.fields[name])[:2])} for either."
                     findings.blame(restriction.values[0], f"this leaves {name} no value", hint)
+        return features
+
+    def resolve_stated(self, restrictions: Iterable[Restriction]) -> int:
+        """Return `resolve` for the features of a mobile's node, or raise their first fault."""
+        findings = Findings()
+        features = self.resolve(restrictions, findings)
+        try:
+            findings.raise_any()
+        except GrammarError as error:
+            raise InputError(error.diagnostics[0].title, error.diagnostics[0].hint) from None
         return features
 
     def feature_of(self, restriction: Restriction, findings: Findings) -> str | None:

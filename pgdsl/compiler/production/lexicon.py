@@ -163,9 +163,15 @@ class Lexicon:
     def _check_demands(self, headword: Headword, kind: _Kind, findings: Findings) -> None:
         lemma = headword.lemma
         for name, part, _, pattern in kind.demands:
-            if (part is not None and part < len(headword.parts)) or not pattern.search(lemma):
+            is_given = part is not None and part < len(headword.parts)
+            if is_given or not (found := pattern.search(lemma)):
                 continue
-            if part is None:
+            if name == PARTICLE_SIGN:
+                if not _has_particle(lemma) and headword.parts[:1] != (None,):
+                    parted = f"{lemma[: found.end()]}{PARTICLE_SIGN}{lemma[found.end() :]}"
+                    hint = f"write {parted}, or {lemma} (_) if it never separates."
+                    findings.blame(lemma, f"{lemma} seems to have a particle", hint)
+            elif part is None:
                 values = self._space.values_of(self._space.fields[name])
                 hint = f"end its line with {' or '.join(f'[{value}]' for value in values)}."
                 findings.blame(lemma, f"{lemma} has no {name}", hint)

@@ -38,6 +38,13 @@ def check_order_model(
                 title = f"there is no function called {kind.label}"
                 findings.add(title, label(statement.span), suggest_among(kind.label, functions))
             space.resolve([Restriction((value,)) for value in sorted(kind.values)], findings)
+        named = [kind.label for kind in _kinds_of(statement) if kind.label in functions]
+        if named and not any(set(named) <= set(each.functions) for each in outlines.values()):
+            title = f"{' and '.join(named)} are branches of different categories, and never compete"
+            sisters = next(
+                each.functions for each in outlines.values() if named[0] in each.functions
+            )
+            findings.add(title, label(statement.span), suggest_among(named[1], sisters))
 
 
 def check_weights(

@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from pgdsl.compiler.production.features import FeatureSpace
 from pgdsl.compiler.production.findings import Findings
-from pgdsl.grammar.lexicon import Assumption, Call, Expression, Need, Paradigm, Row, Spelling, Text
+from pgdsl.grammar.lexicon import (
+    PARTICLE_SIGN,
+    Assumption,
+    Call,
+    Expression,
+    Need,
+    Paradigm,
+    Row,
+    Spelling,
+    Text,
+)
 from pgdsl.support.errors import InputError
 
 #: The most forms of one word, and the most paradigms that may be built one upon another.
@@ -24,7 +34,7 @@ Speller = Callable[[Sequence[str]], str]
 
 
 class Demand(NamedTuple):
-    """A compiled ``need`` line, for the principal part numbered *part* or else for a feature."""
+    """A compiled ``need`` line. *part* is the number of the principal part, if it names one."""
 
     name: str
     part: int | None
@@ -95,7 +105,9 @@ class Paradigms:
                 table = table._replace(assumptions=(*table.assumptions, assumption))
             elif not isinstance(line, Need):
                 table = self._add_row(table, line)
-            elif findings.knows(line.name, [*names[1:], *space.fields], "feature or part"):
+            elif line.name == PARTICLE_SIGN or findings.knows(
+                line.name, [*names[1:], *space.fields], "feature or part"
+            ):
                 table = table._replace(demands=(*table.demands, self._demand(line, names[1:])))
         return table
 

@@ -61,7 +61,7 @@ def draw_frames(compiled: CompiledProduction, name: str) -> TreeDrawing:
     if not anchors:
         hint = suggest_name(name, [*compiled.lineages, *compiled.lexicon.lemmas])
         hint = hint or f"the frames are {list_some(list(compiled.frames))}."
-        raise InputError(f"there is no frame or word {name}", hint)
+        raise InputError(f"there is no frame or word {name}" if name else "name a frame", hint)
     notes = []
     for frame, anchor in anchors.items():
         lineage = compiled.lineages[frame]

@@ -152,6 +152,9 @@ class Builder(Transformer[Token, Any]):
     def need(self, name: Name, written: Features | None, pattern: Names | None) -> lexicon.Need:
         return lexicon.Need(name, written or (), pattern or ())
 
+    def need_particle(self, pattern: Names) -> lexicon.Need:
+        return lexicon.Need(lexicon.PARTICLE_SIGN, (), pattern)
+
     def pieces(self, *words: Name) -> Names:
         return words
 

@@ -48,7 +48,7 @@ FORMS = {
 }
 
 _CONNECTIVES = {"or", "xor", "until", "<"}
-_CULPRIT = re.compile(rf"->|{WORD}|\+?\w+|.?")
+_CULPRIT = re.compile(rf"->|{WORD}|\d*[.,]\d+|\+?\w+|.?")
 _DESCRIPTIONS = {
     "NAME": "a name",
     "MARK": "a mark",

@@ -15,12 +15,9 @@ from pgdsl.grammar.production import Limits, Production, Weight
 from pgdsl.grammar.topologies import Linearizer, Topology
 from pgdsl.language.production.building import BLANK, Builder, Root, Weights
 from pgdsl.language.production.mobiles import read_mobile_at
-from pgdsl.language.production.parsing import FORMS, LEMMA, NAME, parse_statement
+from pgdsl.language.production.parsing import LEMMA, NAME, parse_statement
 from pgdsl.language.production.printer import print_weight_key
 from pgdsl.language.syntax import parse_file, span_of, tokens_of
-
-#: The words that begin this half's statements.
-KEYWORDS = frozenset(FORMS)
 
 _NAMED_MOBILE = re.compile(rf"mobile\s+({NAME})\s*=")
 _PLAIN_ENTRY = re.compile(rf"word +({LEMMA}) *(?:\(({LEMMA}(?:, *{LEMMA})*)\) *)?(:.*)")

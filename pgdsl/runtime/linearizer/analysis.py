@@ -6,10 +6,8 @@ from random import Random
 from typing import NamedTuple
 
 from pgdsl.compiler.production.compiled import CompiledProduction
-from pgdsl.compiler.production.findings import Findings
 from pgdsl.compiler.production.lexicon import Lexeme, word_sockets
 from pgdsl.compiler.production.weights import shares
-from pgdsl.grammar.diagnostics import GrammarError
 from pgdsl.grammar.features import Features
 from pgdsl.grammar.mobiles import Mobile
 from pgdsl.runtime.linearizer.addresses import Addresses, Constituent
@@ -138,18 +136,9 @@ class Analyser:
     def _list_attempts(self, lemma: _Lemma, features: Features, is_root: bool) -> list[Attempt]:
         key = lemma.number, features, is_root
         if key not in self._attempts:
-            resolved = self._resolve(features)
+            resolved = self.compiled.space.resolve_stated(features)
             self._attempts[key] = list_attempts(self.compiled, lemma.senses, resolved, is_root)
         return self._attempts[key]
-
-    def _resolve(self, features: Features) -> int:
-        findings = Findings()
-        resolved = self.compiled.space.resolve(features, findings)
-        try:
-            findings.raise_any()
-        except GrammarError as error:
-            raise InputError(error.diagnostics[0].title, error.diagnostics[0].hint) from None
-        return resolved
 
     def order(
         self, mobile: Mobile, roots: Sequence[Phrase], ranking: Sequence[Constituent] | None = None

@@ -99,6 +99,14 @@ CASES = {
     "weight with a part": "weights { frame noun/NP [1] }",
     "branch weight above 1": "weights { branch DOBJ [3] }",
     "unknown word in a mobile": "mobile m = see(SUBJ: owls)",
+    "unknown value in a mobile": "mobile m = see(SUBJ: owl[plural])",
+    "pair that never competes": "frame p: PP { P anchor p; OBJ NP }\n"
+    "linearizer PP { place P < OBJ }\narrival { SUBJ before OBJ [0.6] }",
+    "no topology": ("topology S = F1 | M1 M2 | B1\n", ""),
+    "weight without brackets": "arrival { SUBJ before DOBJ 0.6 }",
+    "irregular word": "paradigm p(lemma, plural = lemma) { plural; need plural for '^o' 'x' }\n"
+    "word ox, fox, oxbow (_): noun, p",
+    "particle not marked": "paradigm p(lemma) { lemma; need + for '^up' }\nword uphold: noun, p",
     "declared twice": "feature level = high | low",
     "mixed connectives": ("place DOBJ", "place DOBJ or SUBJ xor CMP"),
     "syntax errors": "frame a S\nword b noun\ntopology NP =",
