@@ -97,7 +97,8 @@ def _number_prefixes(table: RuleTable, rules: Integers) -> tuple[Integers, Integ
     """Return the state after each child but a rule's first and last; each node's head and depth."""
     states = np.full(len(table.bodies), NOTHING)
     node_count = table.category_count
-    heads, depths = [np.arange(node_count)], [np.zeros(node_count, dtype=np.int64)]
+    heads: list[Integers] = [np.arange(node_count)]
+    depths = [np.zeros(node_count, dtype=np.int64)]
     lengths = np.diff(table.body_starts)
     for position in range(1, lengths[rules].max(initial=0) - 1):
         rules = rules[lengths[rules] > position + 1]

@@ -141,7 +141,7 @@ def _order_categories(
     # like names, which tend to have like rules, stay in one block.
     paths_through = np.bincount(parents, minlength=count) * np.bincount(children, minlength=count)
     grades = np.log2(1 + paths_through * components.cyclic) // 3
-    return used[np.lexsort((grades[used], -components.heights[used]))]
+    return np.asarray(used[np.lexsort((grades[used], -components.heights[used]))])
 
 
 def _lookaheads(

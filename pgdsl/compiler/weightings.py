@@ -110,4 +110,4 @@ def _costs(probabilities: Floats) -> Floats:
 
 
 def _undo_step(weights: Values) -> Values:
-    return weights.real + 1j * (weights.imag / _STEP)
+    return np.asarray(weights.real + 1j * (weights.imag / _STEP))

@@ -139,7 +139,7 @@ class Chart:
             work=np.zeros(np.diff(tables.arc_starts).max(), np.uint32),
         )
         self.columns = Columns(
-            count=np.zeros(1, np.int64),
+            built=np.zeros(1, np.int64),
             terminals=np.zeros(column_count, np.int64),
             weights=self._zeros(column_count),
             endings=self._zeros(column_count),
@@ -162,7 +162,7 @@ class Chart:
 
     def _used(self) -> dict[str, int]:
         """Return how much of each growing array the built columns take."""
-        columns, count = self.columns, self.columns.count[0]
+        columns, count = self.columns, self.columns.built[0]
         segments = int(columns.segment_starts[count])
         items = int(columns.segment_item_starts[segments])
         return {
@@ -180,7 +180,7 @@ class Chart:
         tables, used = self.tables, self._used()
         if (used["item_values"] + used["row_values"]) * self.dtype.itemsize > MOST_CHART_BYTES / 2:
             return False
-        width = int(self.columns.count[0]) + LANES
+        width = int(self.columns.built[0]) + LANES
         groups, nodes, size = len(tables.group_targets), self.kept_nodes, len(tables.categories)
         one_column = (size, size, groups, groups, groups * width, nodes, nodes * width)
         grown = {}

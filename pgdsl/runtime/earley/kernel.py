@@ -58,7 +58,7 @@ class Columns(NamedTuple):
     """
 
     #: One number: how many columns are built.
-    count: Integers
+    built: Integers
     #: The terminal after each column, its conditional weight, and that of ending there instead.
     terminals: Integers
     weights: Values
@@ -119,14 +119,14 @@ def read_sentences(
         start = sentence_starts[sentence]
         for column in range(sentence_starts[sentence + 1] - start):
             terminal = terminals[start + column]
-            if column >= chart.count[0] or chart.terminals[column] != terminal:
-                chart.count[0] = column
+            if column >= chart.built[0] or chart.terminals[column] != terminal:
+                chart.built[0] = column
                 if not _has_room(tables, chart, column):
                     return sentence
                 chart.terminals[column] = terminal
                 _look_ahead(tables, scratch, terminal if filtered else ANY_WORD)
                 _build_column(ring, tables, chart, scratch, column)
-                chart.count[0] = column + 1
+                chart.built[0] = column + 1
             weights[start + column] = chart.weights[column]
             strained[start + column] = chart.strained[column]
             if not is_nonzero(ring, chart.weights[column]):

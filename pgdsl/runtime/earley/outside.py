@@ -92,8 +92,8 @@ class Outside:
             elif chart.ring.logarithmic:
                 logarithms = self._no_sums(complex(LOG_ZERO))
                 self._run_backwards(chart, len(sentence) - 1, logarithms)
-                for counts, outer, own in zip(wide_counts, logarithms, self._weights, strict=True):
-                    counts += np.exp(outer.real + np.log(own))
+                for so_far, outer, own in zip(wide_counts, logarithms, self._weights, strict=True):
+                    so_far += np.exp(outer.real + np.log(own))
             else:
                 self._run_backwards(chart, len(sentence) - 1, sums)
         counts = Sums(*map(np.add, wide_counts, map(np.multiply, sums, self._weights)))
