@@ -16,7 +16,7 @@ from pgdsl.treebanks.sources import unbroken
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.processes import ENVIRONMENT
 
-GRAMMARS = ["english-treebank-plain"]
+GRAMMARS = ["english-treebank-plain", "english-treebank"]
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 STORIES = DATA / "naturalstories"
