@@ -153,7 +153,7 @@ class Plan:
         """Return the sorted fillers of each slot when *ranking* arrives before the rest."""
         ranks = {position: rank for rank, position in enumerate(ranking)}
         unplaced = set(self.positions)
-        filled = {}
+        filled: dict[Slot, list[Position]] = {}
         for slot, suitors in self.suitors.items():
             table = self.table(slot)
             if not suitors and not table.required:

@@ -4,7 +4,7 @@ A frame has a *variant* for each combination of its optional branches and of the
 that its own lines or word order depend on. All other features stay sets.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
@@ -14,7 +14,7 @@ import attrs
 from pgdsl.compiler.production.features import FeatureSpace, bits_of
 from pgdsl.compiler.production.findings import Findings
 from pgdsl.compiler.production.lineages import Lineage
-from pgdsl.compiler.production.shapes import Guard, Item, compile_guard, presences_in
+from pgdsl.compiler.production.shapes import Guard, Item, compile_guard
 from pgdsl.compiler.production.weights import Weights, shares
 from pgdsl.grammar.features import MARK_SIGN, Restriction
 from pgdsl.grammar.frames import Agreement, Branch, Inflection, Narrowing, Quantity, Role
@@ -226,11 +226,7 @@ class FrameCompiler:
     def _branchings(self, root: int) -> list[tuple[dict[str, Socket], float]]:
         """Return each set of branches that is possible under *root*, with its probability."""
         branchings: list[tuple[dict[str, Socket], float]] = [({}, 1.0)]
-        lines = [(line, guard) for line, guard in self._guarded if isinstance(line, Branch)]
-        for number, (branch, _) in enumerate(lines):
-            rivals = [g for line, g in lines[number:] if line.function == branch.function]
-            chance = self._weights.find(Weighed.BRANCH, branch.function, self._lineage.names)
-            socket = self._socket(branch, chance)
+        for branch, rivals, chance, socket in self._branches:
             grown = []
             for sockets, weight in branchings:
                 # Of several lines for one function, the last that applies replaces the others.
@@ -249,6 +245,31 @@ class FrameCompiler:
             branchings = grown
         return branchings
 
+    @cached_property
+    def _branches(self) -> list[tuple[Branch, list[Guard], float, Socket]]:
+        """Each branch line, with its guard and those of later lines for its function."""
+        lines = [(line, guard) for line, guard in self._guarded if isinstance(line, Branch)]
+        branches = []
+        for number, (branch, _) in enumerate(lines):
+            rivals = [g for line, g in lines[number:] if line.function == branch.function]
+            chance = self._weights.find(Weighed.BRANCH, branch.function, self._lineage.names)
+            branches.append((branch, rivals, chance, self._socket(branch, chance)))
+        return branches
+
+    @cached_property
+    def _narrowings(self) -> list[tuple[str, Guard, int]]:
+        """The node, the guard and the features of each line that narrows a node."""
+        return [
+            (line.node, guard, self._space.resolve(line.features, self._findings))
+            for line, guard in self._guarded
+            if isinstance(line, Narrowing)
+        ]
+
+    @cached_property
+    def _agreements(self) -> list[tuple[Agreement, Guard, Tie]]:
+        lines = self._guarded
+        return [(line, g, self._tie(line)) for line, g in lines if isinstance(line, Agreement)]
+
     def _socket(self, branch: Branch, chance: float) -> Socket:
         names = self._lineage.names
         if branch.quantity is Quantity.ANY and branch.role is not Role.PHRASE:
@@ -266,19 +287,25 @@ class FrameCompiler:
     def _finish(self, root: int, branches: dict[str, Socket], weight: float) -> Variant | None:
         """Apply the narrowings and agreements; return None if they contradict each other."""
         lineage, space = self._lineage, self._space
-        lines = [line for line, guard in self._guarded if _holds(guard, root, branches)]
         allowed = dict.fromkeys([lineage.category, *branches], space.anything)
-        for line in lines:
-            if isinstance(line, Narrowing) and line.node in allowed:
-                allowed[line.node] &= space.resolve(line.features, self._findings)
+        lost_defaults = 0
+        for node, guard, features in self._narrowings:
+            if node in allowed and _holds(guard, root, branches):
+                allowed[node] &= features
+                if node == lineage.category and not all(wanted for _, wanted in guard.presences):
+                    lost_defaults |= space.defaults & ~features
+        held = [each for each in self._agreements if _holds(each[1], root, branches)]
+        agreements, ties = [line for line, _, _ in held], tuple(tie for _, _, tie in held)
         root &= allowed[lineage.category]
-        agreements = [line for line in lines if isinstance(line, Agreement)]
-        ties = tuple(map(self._tie, agreements))
+        if not space.is_possible(root):
+            return None
         sockets = []
         for function, socket in branches.items():
             passed_up = 0
             for line, tie in zip(agreements, ties, strict=True):
-                passed_up |= tie.fields if {function, lineage.category} <= set(line.nodes) else 0
+                passed_up |= (
+                    tie.fields if function in line.nodes and lineage.category in line.nodes else 0
+                )
             demand = allowed[function] & (root | ~passed_up)
             narrowed = (each._replace(features=each.features & demand) for each in socket.options)
             options = tuple(each for each in narrowed if space.is_possible(each.features))
@@ -286,29 +313,15 @@ class FrameCompiler:
                 return None
             member = _membership(function, agreements)
             sockets.append(socket._replace(options=options, ties=member, passed_up=passed_up))
-        if not space.is_possible(root):
-            return None
         name = lineage.names[0]
         if sum(socket.role is Role.ANCHOR for socket in sockets) != 1:
             hint = "give it one branch such as HD anchor v, with no ? and no when."
             self._findings.blame(name, f"the frame {name} does not have exactly one anchor", hint)
         root_ties = _membership(lineage.category, agreements)
-        to_state = self._defaults_lost_for_a_lack(lines)
+        to_state = space.fields_of(lost_defaults)
         return Variant(
             name, lineage.category, root, tuple(sockets), ties, root_ties, weight, to_state, space
         )
-
-    def _defaults_lost_for_a_lack(self, lines: Sequence[object]) -> int:
-        """Return the field mask of the root's defaults that a ``when no`` line rules out."""
-        lost = 0
-        for line in lines:
-            if (
-                isinstance(line, Narrowing)
-                and line.node == self._lineage.category
-                and not all(each.wanted for each in presences_in(line.conditions))
-            ):
-                lost |= self._space.defaults & ~self._space.resolve(line.features, self._findings)
-        return self._space.fields_of(lost)
 
     def _tie(self, line: Agreement) -> Tie:
         space = self._space

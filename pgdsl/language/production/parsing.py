@@ -1,7 +1,7 @@
 """One statement's text to its syntax tree, or to a named syntax error."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
@@ -70,10 +70,16 @@ def _parser() -> Lark:
     return build_parser(Path(__file__).with_name("production.lark"), _TERMINALS, "statement")
 
 
+# An editor reads the same statements again after every keystroke.
+@lru_cache(maxsize=1024)
+def _parse(text: str) -> Tree[Token]:
+    return _parser().parse(text)
+
+
 def parse_statement(span: Span) -> Tree[Token]:
     """Return the tree of the statement at *span*, with positions counted from its start."""
     try:
-        return _parser().parse(span.text)
+        return _parse(span.text)
     except UnexpectedInput as error:
         raise GrammarError([_explain(error, span)]) from None
 

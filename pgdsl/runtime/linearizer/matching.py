@@ -1,5 +1,7 @@
 """The probability of one sentence in a forest, and its best derivation."""
 
+import re
+import unicodedata
 from collections.abc import Generator
 from math import inf, log
 from typing import NamedTuple
@@ -9,6 +11,8 @@ from pgdsl.compiler.production.orderings import Shuffle
 from pgdsl.runtime.linearizer.addresses import Constituent
 from pgdsl.runtime.linearizer.forest import Alternative, Decision, Fork, log_sum
 from pgdsl.runtime.linearizer.listing import SpeltForest, next_members, permutations_of
+
+_OUTER_MARKS = re.compile(r"^\W+|\W+$")
 
 
 class Derivation(NamedTuple):
@@ -38,6 +42,16 @@ class _Match(NamedTuple):
 _Ends = dict[int, _Match]
 #: A search asks for a fork's matches from some place on by yielding them, so it never recurses.
 _Search = Generator[tuple[Fork, int], _Ends, _Ends]
+
+
+def as_spelt(sentence: str, known: set[str]) -> tuple[str, ...]:
+    """Return the words of *sentence*, without capitals and punctuation that *known* ones lack."""
+    typed = unicodedata.normalize("NFC", sentence).split()
+    if known.issuperset(typed):
+        return tuple(typed)
+    by_folded_case = {word.casefold(): word for word in sorted(known)}
+    bare = (word if word in known else _OUTER_MARKS.sub("", word) for word in typed)
+    return tuple(w if w in known else by_folded_case.get(w.casefold(), w) for w in bare if w)
 
 
 def match_sentence(spelt: SpeltForest, sentence: str) -> tuple[float, Derivation | None]:

@@ -1,7 +1,6 @@
 """The orders of one mobile, as a probability distribution over sentences."""
 
 import logging
-import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -16,7 +15,7 @@ from pgdsl.runtime.linearizer.events import Event, SlotGrid
 from pgdsl.runtime.linearizer.forest import Form
 from pgdsl.runtime.linearizer.listing import Ranked, SpeltForest, best_first, draw
 from pgdsl.runtime.linearizer.machine import Machine, NodeSlot
-from pgdsl.runtime.linearizer.matching import Derivation, match_sentence
+from pgdsl.runtime.linearizer.matching import Derivation, as_spelt, match_sentence
 from pgdsl.support.errors import InputError
 from pgdsl.support.results import Displayed, Part, ResultTable
 
@@ -153,12 +152,15 @@ class Orders(Displayed):
             yield from self.sample(min(count - done, _DRAWS_AT_ONCE), seed=random)
 
     def probability(self, sentence: str) -> float:
-        """Return the probability of *sentence*, written as `all` writes it; 0 if it is no order."""
+        """Return the probability of *sentence*, ignoring added capitals and punctuation."""
         return exp(self.log_probability(sentence))
 
     def log_probability(self, sentence: str) -> float:
         """Return the natural logarithm of `probability`, which never underflows."""
-        return min(match_sentence(self._spelt, unicodedata.normalize("NFC", sentence))[0], 0.0)
+        return min(match_sentence(self._spelt, self._tidy(sentence))[0], 0.0)
+
+    def _tidy(self, sentence: str) -> str:
+        return " ".join(as_spelt(sentence, set(" ".join(self._words).split())))
 
     def slots(self, sentence: str | None = None) -> SlotGrid:
         """Return the slot table of the likeliest derivation of *sentence*, by default the best."""
@@ -176,7 +178,7 @@ class Orders(Displayed):
 
     def derivation(self, sentence: str | None = None) -> Derivation:
         """Return the frames, forms, choices and arrivals that most probably give *sentence*."""
-        text = self.best() if sentence is None else unicodedata.normalize("NFC", sentence)
+        text = self.best() if sentence is None else self._tidy(sentence)
         _, derivation = match_sentence(self._spelt, text)
         if derivation is None:
             raise InputError(f'"{text}" is not an order of this mobile', f'one is "{self.best()}".')

@@ -154,6 +154,13 @@ def test_decomposed_accents_are_the_same_words(german):
     assert german.orders(mobile).probability(said) == 1
 
 
+def test_a_sentence_is_scored_as_people_write_it(german):
+    orders = german.orders("glauben(SUBJ: ich, CMP: kaufen(SUBJ: Maria, DOBJ: Auto(DET: der)))")
+
+    assert orders.probability("Ich glaube, dass Maria das Auto kauft.") == pytest.approx(0.7)
+    assert orders.probability("Ich glaube, dass Maria kauft das Auto.") == 0
+
+
 def test_results_do_not_depend_on_the_hash_seed():
     mobile = "hebben(SUBJ: hij, CMP: proberen(CMP: opbellen(DOBJ: Marie)), MOD: vandaag)"
     script = f"import pgdsl; o = pgdsl.load('dutch').orders({mobile!r})"

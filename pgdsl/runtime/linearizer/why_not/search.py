@@ -1,7 +1,5 @@
 """Finds the derivation of a mobile that comes nearest to a string, and blames what parts them."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
@@ -12,6 +10,7 @@ from pgdsl.grammar.mobiles import Mobile
 from pgdsl.language.production.terms import print_features
 from pgdsl.runtime.linearizer.analysis import Analyser
 from pgdsl.runtime.linearizer.forest import Decision, Forest, Fork
+from pgdsl.runtime.linearizer.matching import as_spelt
 from pgdsl.runtime.linearizer.orders import Orders
 from pgdsl.runtime.linearizer.why_not.explanation import Explanation
 from pgdsl.runtime.linearizer.why_not.slots import Attempt, attempts
@@ -22,7 +21,6 @@ from pgdsl.support.errors import InputError
 _WORDS_TRIED = 15_000
 #: How far above the word at fault a change to the mobile is sought.
 _NODES_CHANGED = 6
-_OUTER_MARKS = re.compile(r"^\W+|\W+$")
 
 Decisions = dict[int, Decision]
 
@@ -30,12 +28,11 @@ Decisions = dict[int, Decision]
 def explain(analyser: Analyser, mobile: Mobile, sentence: str) -> Explanation:
     """Return why *mobile* cannot yield *sentence*. Added capitals and punctuation are ignored."""
     orders = Orders(analyser, mobile)
-    typed = unicodedata.normalize("NFC", sentence).split()
-    budget = max(1, _WORDS_TRIED // max(len(typed), len(mobile.nodes)))
+    budget = max(1, _WORDS_TRIED // max(len(sentence.split()), len(mobile.nodes)))
     derivations = _list_derivations(analyser.analyse(mobile)[0].forest, budget)
     wordings = [Wording(analyser.compiled, orders, decisions) for decisions in derivations]
     known = {word for wording in wordings for word in wording.spellings}
-    words = _as_spelt(typed, known | wordings[0].other_forms())
+    words = as_spelt(sentence, known | wordings[0].other_forms())
     if not words:
         raise InputError("there is no sentence to explain")
     if probability := orders.probability(" ".join(words)):
@@ -58,12 +55,6 @@ def explain(analyser: Analyser, mobile: Mobile, sentence: str) -> Explanation:
                 hints.append(f"with {change}, the mobile does yield it.")
                 break
     return Explanation(words, 0.0, fault, tuple(hints))
-
-
-def _as_spelt(typed: list[str], known: set[str]) -> tuple[str, ...]:
-    by_folded_case = {word.casefold(): word for word in sorted(known)}
-    bare = (word if word in known else _OUTER_MARKS.sub("", word) for word in typed)
-    return tuple(w if w in known else by_folded_case.get(w.casefold(), w) for w in bare if w)
 
 
 def _list_derivations(forest: Forest, most: int) -> list[Decisions]:
