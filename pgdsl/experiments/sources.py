@@ -1,7 +1,7 @@
 """Opens what a user wants scored: a string, a text file, a pipe or a table of stimuli."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pgdsl.experiments.stimuli import Layout, Stimuli
@@ -21,8 +21,12 @@ _TABLE_NAME = re.compile(r"(?i).*\.(?:csv|tsv|tab|tok|xlsx|xlsm|xls|ods)(?:\.gz|
 
 def text_source(text: str | Iterable[str]) -> list[list[str]]:
     """Return *text* as a source: a string of lines, or several strings that each count as one."""
-    if not isinstance(text, Iterable):
-        raise InputError(f"text must be a string or a list of strings, not {type(text).__name__}")
+    # Going through a table would give the names of its columns.
+    if not isinstance(text, Iterable) or isinstance(text, Mapping) or hasattr(text, "columns"):
+        raise InputError(
+            f"text must be a string or a list of strings, not {type(text).__name__}",
+            hint="give one column of a table; score_stimuli takes a table, and score_file a path.",
+        )
     lines = _LINE_END.split(text) if isinstance(text, str) else list(text)
     for number, line in enumerate(lines, start=1):
         if not isinstance(line, str):

@@ -108,6 +108,8 @@ def test_neither_a_file_name_nor_a_header_is_taken_for_a_sentence(folder):
     assert len(modules) == 1
     with pytest.raises(InputError, match=r"cannot read txet\.txt"):
         model.fit_weights(TEXT, held_out="txet.txt")
+    with pytest.raises(InputError, match="not dict"):
+        model.fit_weights({"sentence": ["uil"]})
 
 
 def test_a_checkpoint_is_not_used_for_other_rules_with_the_same_weights(folder):
@@ -137,3 +139,14 @@ def test_bad_input_is_explained(folder, cli, files, arguments, message):
     assert done.status != 0
     assert message in done.err
     assert Path("owls.pg").read_text() == OWLS
+
+
+def test_the_fit_of_an_nltk_grammar_with_a_gap_can_be_used(folder):
+    Path("owls.cfg").write_text("S -> S S | A\nA -> 'a' | Missing")
+    Path("fitted.pg").write_text('use "owls.cfg"\nuse weights')
+    fit = pgdsl.load("owls.cfg").fit_weights(["a a a", "a"])
+    fit.save("weights.pg")
+
+    bits = pgdsl.load("fitted.pg").surprisal(["a a a", "a"], eos=True)["surprisal"]
+
+    assert sum(bits) / 6 == pytest.approx(fit.history["training_bits"][-1])

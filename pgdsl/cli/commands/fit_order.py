@@ -1,6 +1,5 @@
 """``pgdsl fit order``: order preferences from ratings, choices or corpus counts."""
 
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,16 +14,6 @@ if TYPE_CHECKING:
 _VALUES = click.Choice(["proportions", "counts", "ratings", "trials"])
 _TABLES = ["parameters", "summary", "cells", "shifts", "prediction", "comparison"]
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
-
-
-def _parse_scale(_context: object, _option: object, text: str | None) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    ends = re.fullmatch(rf"{_NUMBER}(?:\.\.|[-–:,]|to|\s){_NUMBER}", text)
-    if not ends or float(ends[1]) == float(ends[2]):
-        raise click.BadParameter("give the worst and the best rating, as in 1..7.")
-    return float(ends[1]), float(ends[2])
 
 
 def _check_outputs(_context: object, _option: object, paths: tuple[Path, ...]) -> tuple[Path, ...]:
@@ -54,7 +43,7 @@ def _check_outputs(_context: object, _option: object, paths: tuple[Path, ...]) -
 @click.option("--prior", type=float, metavar="SD", help="For counts: a normal prior's deviation.")
 @click.option("--values", type=_VALUES, help="What the numbers are, if the table leaves a doubt.")
 @click.option("--column", help="The column of a long table that holds the numbers.")
-@click.option("--scale", metavar="WORST..BEST", callback=_parse_scale, help="The ratings' scale.")
+@click.option("--scale", metavar="WORST..BEST", help="The ratings' scale.")
 @click.option("--shift", type=float, help="Add this to each rating, in place of a scale.")
 @click.option(
     "--unlisted",
@@ -86,7 +75,6 @@ def command(
     constraints: str | None,
     constraint: tuple[str, ...],
     prior: float | None,
-    names: str | None,
     predict: str | None,
     predict_values: str | None,
     compare: bool,
@@ -110,14 +98,13 @@ def command(
         raise click.UsageError("--show prediction needs --predict TABLE.")
     from pgdsl.fitting.order.comparison import compare_order_models
     from pgdsl.fitting.order.fit import fit_order
-    from pgdsl.fitting.order.notation import parse_names
     from pgdsl.fitting.order.reading import read_orders
     from pgdsl.fitting.order.report import OrderReport
 
     stated = constraints or constraint or None
     model = model or ("constraints" if stated else "precedence")
     compare = compare or show == "comparison"
-    data = read_orders(table, names=None if names is None else parse_names(names), **reading)
+    data = read_orders(table, **reading)
     fit = fit_order(
         data,
         model,
@@ -129,6 +116,7 @@ def command(
     )
     prediction = comparison = None
     if predict:
+        del reading["names"]  # The fit's own hold for the second table too.
         prediction = fit.predict(
             predict, **{"values": predict_values} if predict_values else reading
         )

@@ -51,6 +51,8 @@ def find_constraints(data: OrderData, constraints: Constraints | None) -> list[C
     """Return the user's constraints, or else the bundled example; none if none would apply."""
     if constraints is None:
         constraints = EXAMPLES / "kempen_harbusch_constraints.pg"
+    if isinstance(constraints, str) and " before " in constraints:
+        constraints = [constraints]
     if isinstance(constraints, str | os.PathLike):
         path = find_example(str(constraints), ".pg")
         stated = _read_constraints(Source(path, read_text(path)))

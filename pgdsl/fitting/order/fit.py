@@ -36,8 +36,8 @@ def fit_order(
 
     *method* is ``least-squares``, or ``likelihood``, the default for counts. With *grid*, the
     probabilities are the best of all multiples of that step. *prior* is the standard deviation of
-    a normal prior on each parameter, and *level* that of the intervals. Any other options, such as
-    *scale* and *shift*, are those of `read_orders`.
+    a normal prior on each parameter, and *level* that of the intervals. The options *values*,
+    *column*, *scale*, *shift*, *unlisted* and *names* say how to read the table, as in the command.
     """
     if grid is not None and (model != "precedence" or prior is not None):
         raise InputError("a grid is for the precedence model, without a prior")

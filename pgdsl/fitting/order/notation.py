@@ -12,6 +12,7 @@ from pgdsl.support.tables import read_table
 
 EXAMPLES = GRAMMARS / "data"
 
+_NUMBER = r"\s*(-?\d+(?:\.\d+)?)\s*"
 _BRACKETS = r"\[[^][]*\]"
 # The first of these that occurs outside brackets parts the constituents of an order.
 _ORDER_SEPARATORS = (r"\s<>→,;", r"\-–+/", "_")
@@ -92,6 +93,17 @@ def parse_names(text: str) -> dict[str, str]:
     if re.sub(r"[\s,]", "", text) != "".join(map("=".join, pairs)):
         raise InputError(f"cannot read the names '{text}'", hint="write them as S=SUBJ,p=pronoun.")
     return dict(pairs)
+
+
+def parse_scale(scale: str | Sequence[float]) -> tuple[float, float]:
+    """Return the worst and the best rating of a scale such as ``"1..7"`` or ``(1, 7)``."""
+    text = " ".join(map(str, scale)) if isinstance(scale, tuple | list) else str(scale)
+    ends = re.fullmatch(rf"{_NUMBER}(?:\.\.|[-–:,]|to|\s){_NUMBER}", text)
+    if not ends or float(ends[1]) == float(ends[2]):
+        raise InputError(
+            f"cannot read the scale {scale}", "give the worst and the best rating, as in 1..7."
+        )
+    return float(ends[1]), float(ends[2])
 
 
 def usual_names(kinds: Iterable[Kind]) -> dict[str, str]:

@@ -23,7 +23,9 @@ from pgdsl.fitting.order.layouts import Entries, find_entries
 from pgdsl.fitting.order.notation import (
     find_example,
     parse_condition,
+    parse_names,
     parse_order,
+    parse_scale,
     rename,
     short_name,
     usual_names,
@@ -46,10 +48,10 @@ def read_orders(
     *,
     values: str | None = None,
     column: str | None = None,
-    scale: tuple[float, float] | None = None,
+    scale: tuple[float, float] | str | None = None,
     shift: float | None = None,
     unlisted: Unlisted | None = None,
-    names: Mapping[str, str] | None = None,
+    names: Mapping[str, str] | str | None = None,
 ) -> OrderData:
     """Return the observations in a wide or long table, or in a bundled one of that name.
 
@@ -74,7 +76,9 @@ def read_orders(
         values, unlisted = Values.COUNTS, unlisted or "zero"
 
     orders = _read_orders(entries)
-    if names is None:
+    if isinstance(names, str):
+        names = parse_names(names)
+    elif names is None:
         names = usual_names({kind for order in orders.values() for kind in order})
     kinds = _list_kinds(orders, names, entries.is_trials)
     renamed = {kind: rename(kind, names) for kind in kinds}
@@ -104,7 +108,7 @@ def read_orders(
     data = interpret_numbers(
         data,
         declared,
-        scale,
+        None if scale is None else parse_scale(scale),
         shift,
         lambda index: entries.place(present[index]),
         is_partial=unlisted == "untested",

@@ -18,7 +18,7 @@ from pgdsl.compiler.production.compiled import CompiledProduction, compile_produ
 from pgdsl.compiler.rule_table import RuleTable, tabulate
 from pgdsl.compiler.unfolding.open_weights import list_choices
 from pgdsl.compiler.unfolding.rules import unfold, written_weights
-from pgdsl.fitting.weights.parameters import Evidence
+from pgdsl.fitting.weights.parameters import Evidence, with_rule_weights
 from pgdsl.fitting.weights.tape import Tape
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.production import Production, Weight, WeightKey
@@ -94,13 +94,7 @@ class FrameWeights:
             yield Weight(key, value / whole if value else 0.0)
 
     def _with_rules(self, values: Sequence[float]) -> Grammar:
-        weights = (values[number] for number in self._rule_numbers)
-        rules = tuple(attrs.evolve(rule, weight=next(weights)) for rule in self._grammar.rules)
-        word_lists = tuple(
-            attrs.evolve(words, weights=tuple(next(weights) for _ in words.words))
-            for words in self._grammar.word_lists
-        )
-        return attrs.evolve(self._grammar, rules=rules, word_lists=word_lists)
+        return with_rule_weights(self._grammar, (values[number] for number in self._rule_numbers))
 
     def _trace(self) -> None:
         """Compile once with traced weights, and keep the function from them to the rules'."""

@@ -78,11 +78,16 @@ class RuleProbabilities:
     def print_module(self, values: Floats, header: str) -> str:
         origins = np.append(self.table.rule_origins, self.table.entry_origins)
         in_source_order = values[np.argsort(origins)][np.count_nonzero(origins < 0) :]
-        weights: Iterator[float] = iter(in_source_order.tolist())
-        rules = tuple(attrs.evolve(rule, weight=next(weights)) for rule in self.grammar.rules)
-        word_lists = tuple(
-            attrs.evolve(words, weights=tuple(next(weights) for _ in words.words))
-            for words in self.grammar.word_lists
-        )
-        module = Grammar(self.grammar.start, rules, word_lists)
+        fitted = with_rule_weights(self.grammar, iter(in_source_order.tolist()))
+        module = Grammar(fitted.start, fitted.rules, fitted.word_lists)
         return print_grammar(module, header=header, overriding=True)
+
+
+def with_rule_weights(grammar: Grammar, weights: Iterator[float]) -> Grammar:
+    """Return *grammar* with *weights* for its rules and then for its word lists' words."""
+    rules = tuple(attrs.evolve(rule, weight=next(weights)) for rule in grammar.rules)
+    word_lists = tuple(
+        attrs.evolve(words, weights=tuple(next(weights) for _ in words.words))
+        for words in grammar.word_lists
+    )
+    return attrs.evolve(grammar, rules=rules, word_lists=word_lists)

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from numbers import Integral
 
 from pgdsl.grammar.trees import Parse
 from pgdsl.runtime.earley.engine import Engine, surprisals
@@ -49,8 +50,8 @@ class Parser:
 
     def next_words(self, top: int = 5) -> Outcomes:
         """Return the *top* likeliest next tokens, word classes and ``</s>``, with probabilities."""
-        if top < 1:
-            raise InputError(f"top must be at least 1, not {top}")
+        if not isinstance(top, Integral) or top < 1:
+            raise InputError(f"top must be a whole number of at least 1, not {top}")
         return self._look_ahead(top)[1]
 
     def next_word_entropy(self) -> float:

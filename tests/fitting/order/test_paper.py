@@ -79,7 +79,7 @@ def test_the_plot_has_a_panel_for_each_condition(cli, tmp_path):
         (["--level", 95], 1, "such as 0.95"),
         (["--prior", 2], 1, "a prior needs counts"),
         (["--shift", 0.5], 1, "adds up to 1, as proportions do"),
-        (["--scale", 7], 2, "as in 1..7"),
+        (["--scale", 7], 1, "as in 1..7"),
         (["--names", "S"], 1, "cannot read the names"),
         (["--names", "S=X,I=X"], 1, "into the same one"),
         (["-c", "NOM before _"], 1, "no constraint applies"),

@@ -162,3 +162,12 @@ def test_a_prior_does_not_enter_the_information_criterion():
     table = {"order": ["AB", "BA"], "count": [30, 10]}
     deviance = -2 * (30 * math.log(0.75) + 10 * math.log(0.25))
     assert compare_order_models(table, prior=0.5)["aic"] == pytest.approx([deviance + 2] * 2)
+
+
+def test_python_takes_the_command_s_spellings():
+    table = {"order": ["AB", "BA"], "rating": [7, 3]}
+    fit = fit_order(table, "constraints", scale="1..7", names="A=X", constraints="X before B")
+    assert fit.parameters == pytest.approx({"X before B": math.log(3)})
+    for scale in (7, (7, 7), range(1, 8)):
+        with pytest.raises(InputError, match="cannot read the scale"):
+            fit_order(table, scale=scale)
