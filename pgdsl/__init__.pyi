@@ -29,8 +29,8 @@ from .runtime.linearizer.orders import Orders as Orders
 from .runtime.linearizer.speaker import Speaker as Speaker
 from .runtime.linearizer.traces import ProductionTrace as ProductionTrace
 from .runtime.linearizer.why_not.explanation import Explanation as Explanation
-from .support.drawing.base import Drawing as Drawing
 from .runtime.mobiles.reading import ParsedMobile as ParsedMobile
+from .support.drawing.base import Drawing as Drawing
 from .support.errors import InputError as InputError
 from .support.errors import PgdslError as PgdslError
 from .support.results import ResultTable as ResultTable

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import orjson
+import msgspec
 
 from pgdsl.cli.messages import show_note
 from pgdsl.support.errors import InputError
+from pgdsl.support.json_lines import json_line
 from pgdsl.support.results import Batch, ResultTable, cell_text
 
 XLSX_ROWS = 1_048_576
@@ -25,7 +25,7 @@ _FORMULA = re.compile(r"\s*(?:=.|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?%?\s*$).*\w)", 
 def _number_texts(values: Sequence[Any]) -> list[str] | None:
     """Return a column of numbers as text, ten times as fast as ``repr``; None for other columns."""
     try:
-        array = orjson.dumps(values).decode()
+        array = msgspec.json.encode(values).decode()
     except TypeError:
         return None
     if any(mark in array for mark in ('"', "true", "false", "{")) or array.count("[") > 1:
@@ -108,17 +108,15 @@ def _json_value(value: object) -> object:
         return None
     if isinstance(value, float):
         return float(value) + 0.0 if isfinite(value) else cell_text(value)
-    if isinstance(value, int) and not isinstance(value, bool):
-        return orjson.Fragment(str(value))  # Counts of parses outgrow 64 bits.
     return value
 
 
 def _write_jsonl(names: Sequence[str], batches: Iterable[Batch], path: Path) -> None:
-    line = partial(orjson.dumps, default=str, option=orjson.OPT_APPEND_NEWLINE)
     with path.open("wb") as file:
         for batch in batches:
             rows = zip(*(map(_json_value, values) for values in batch), strict=True)
-            file.write(b"".join(line(dict(zip(names, row, strict=True))) for row in rows))
+            records = (dict(zip(names, row, strict=True)) for row in rows)
+            file.write("".join(f"{json_line(record)}\n" for record in records).encode())
 
 
 def _xlsx_value(value: Any) -> str | float | bool | None:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import orjson
-
 from pgdsl.experiments.chunks import cut_into_chunks
 from pgdsl.experiments.options import EXACT, RunOptions
 from pgdsl.experiments.pipeline import make_tokeniser
@@ -14,6 +12,7 @@ from pgdsl.runtime.earley.engine import Engine
 from pgdsl.runtime.earley.scores import Beam
 from pgdsl.runtime.earley.trace_text import step_lines, step_records
 from pgdsl.runtime.earley.traces import Trace
+from pgdsl.support.json_lines import json_line
 from pgdsl.support.prose import printable
 
 
@@ -36,7 +35,7 @@ class TracedSentence(NamedTuple):
         place = {"sentence_id": self.sentence_id, "beam": str(beam.width) if beam else EXACT}
         for step in self.trace:
             for record in step_records(step, top, only):
-                yield orjson.dumps(place | record).decode()
+                yield json_line(place | record)
 
 
 def trace_sentences(

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import attrs
-import orjson
 from rich.cells import cell_len
 
 from pgdsl.grammar.mobiles import Mobile
@@ -13,6 +12,7 @@ from pgdsl.runtime.linearizer.dead_ends import LinearizationError
 from pgdsl.runtime.linearizer.events import Action, Event, SlotGrid
 from pgdsl.runtime.linearizer.orders import Orders
 from pgdsl.support.drawing.base import one_line, pad
+from pgdsl.support.json_lines import json_line
 from pgdsl.support.results import Displayed, Part
 
 _ACTION_WIDTH = max(map(len, Action)) + 1
@@ -71,7 +71,7 @@ class ProductionTrace(Displayed):
     def written(self, form: str) -> list[str]:
         """Return the lines of the whole trace as ``text``, ``full`` text or ``jsonl``."""
         if form == "jsonl":
-            return [orjson.dumps(record).decode() for record in self.records()]
+            return [json_line(record) for record in self.records()]
         return [*map(str, self.lines(full=form == "full")), "", self.slots.draw().text()]
 
     def _parts(self) -> list[Part]:
