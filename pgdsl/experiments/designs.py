@@ -17,8 +17,10 @@ from pgdsl.support.tables import Table
 END = "</s>"
 MAX_CONDITIONS = 64
 ITEM_COLUMNS = ("item", "item_id", "item_number", "item_no", "item_nr", "set")
+POSITION_COLUMNS = ("zone", "position", "word_position", "word_pos", "word_number", "token_id")
 #: The columns that place a row along its sentence, the most telling first.
 PLACES = ("region", "offset", "position", "token_id")
+_IDENTITIES = ("stimulus_id", "sentence_id", "sentence")
 _STIMULUS = ("beam", "stimulus", "item")
 _FAILURES = ["impossible", "unknown_word", "lost_to_beam", "too_long", "unfinished"]
 
@@ -138,7 +140,7 @@ def _read_rows(
     by_region = "unknown_words" in table.columns and "words" in table.columns
     if design.aggregate == "mean" and by_region and design.measure.startswith("mean_"):
         raise InputError(f"{design.measure} is a mean already", hint="leave out --mean.")
-    identity = table.find("stimulus_id", "sentence_id", "sentence")
+    identity = table.find(*_IDENTITIES)
     rows = pl.DataFrame(
         {
             "item": table.keys(item),
@@ -228,6 +230,8 @@ def _how_to_choose(factors: Mapping[str, Sequence[str]]) -> str:
 def _refuse_shared_cells(table: Table, rows: pl.DataFrame) -> None:
     """Two stimuli for one item and condition mean a forgotten factor, never something to add up."""
     cell = ["block", "item", "condition"]
+    if not table.find(*_IDENTITIES):
+        rows = rows.with_columns(stimulus=_repetitions(table, rows, cell))
     shared = rows.filter("chosen").filter(pl.col("stimulus").n_unique().over(cell) > 1)
     if shared.is_empty():
         return
@@ -245,6 +249,17 @@ def _refuse_shared_cells(table: Table, rows: pl.DataFrame) -> None:
         hint="name the column that tells them apart with --factor, --per or --where"
         + (f": perhaps {list_some(labels)}." if labels else "."),
     )
+
+
+def _repetitions(table: Table, rows: pl.DataFrame, cell: list[str]) -> pl.Expr:
+    """Count how often each row's place has come up in its *cell*, which tells stimuli apart."""
+    places = sorted(set(filter(None, map(table.find, PLACES + POSITION_COLUMNS))))
+    if table.find("token", "word") and places in ([], [table.find("region")]):
+        return pl.lit(1)  # Nothing says where these words stand.
+    keys = [pl.lit(table.keys(name).gather(rows["row"])).alias(f"at_{name}") for name in places]
+    counts = pl.col("row").cum_count().over(*cell, *keys)
+    is_placed = pl.all_horizontal(pl.lit(True), *(~key.is_in(["", "NA"]) for key in keys))
+    return pl.when(is_placed).then(counts).otherwise(1)
 
 
 def _unit(table: Table, measure: str) -> str | None:

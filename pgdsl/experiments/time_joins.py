@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from pgdsl.experiments.designs import ITEM_COLUMNS
+from pgdsl.experiments.designs import ITEM_COLUMNS, POSITION_COLUMNS
 from pgdsl.support.errors import InputError
 from pgdsl.support.prose import list_some
 from pgdsl.support.tables import Table
@@ -16,7 +16,6 @@ Indices = NDArray[np.int64]
 
 WORD_COLUMNS = ("word", "token")
 _TEXT_COLUMNS = (*ITEM_COLUMNS, "story", "text_id", "stimulus_id", "sentence_id")
-_POSITION_COLUMNS = ("zone", "position", "word_position", "word_pos", "word_number", "token_id")
 _SUBJECT_COLUMNS = ("subject", "participant", "subj", "worker_id", "subject_id", "participant_id")
 
 
@@ -90,13 +89,13 @@ def join_times(
 
 def _usual_keys(words: Table, times: Table) -> dict[str, str]:
     on = {}
-    for names in (_TEXT_COLUMNS, ("condition",), _POSITION_COLUMNS):
+    for names in (_TEXT_COLUMNS, ("condition",), POSITION_COLUMNS):
         shared = [name for name in names if words.find(name) and times.find(name)]
         ours, theirs = (table.find(*(shared or names)) for table in (words, times))
         if ours and theirs:
             # A run renames the user's own column if it writes one of that name itself.
             on[words.find(f"input_{theirs}") or ours] = theirs
-        elif names is _POSITION_COLUMNS:
+        elif names is POSITION_COLUMNS:
             raise InputError(
                 f"{(times if ours else words).name} has no column for the word's position",
                 hint="name the keys with the position last, as in --on item --on position=WordNr.",

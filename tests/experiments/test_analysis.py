@@ -189,3 +189,12 @@ def test_the_command_writes_the_chosen_table_and_plots(cli, tmp_path):
     ]
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "b.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("place", [{}, {"word": ["w"] * 8, "position": [1] * 8}])
+def test_a_forgotten_factor_is_noticed_in_a_table_from_elsewhere(place):
+    table = {"item": [*"11112222"], "a": [*"xxyy"] * 2, "b": [*"pq"] * 4, "surprisal": range(8)}
+    with pytest.raises(InputError, match="item 1 has 2 stimuli") as fault:
+        analyse(table | place, "a")
+    assert "perhaps b" in fault.value.hint
+    assert analyse(table | place, ["a", "b"]).means["mean"] == [2, 3, 4, 5]
