@@ -214,7 +214,7 @@ def _read_word_rows(table: Table, layout: Layout) -> Stimuli:
         items.append(Stimulus(cells, labels[indices[0]], criticals[indices[0]]))
     if gaps:
         notes += (
-            f"warning: positions are missing in {len(gaps):,} places, first in {gaps[0]}; "
+            f"warning: gaps in the positions: {len(gaps):,}, the first in {gaps[0]}; "
             "the words on either side are read as neighbours",
         )
     return Stimuli(

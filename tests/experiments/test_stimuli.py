@@ -93,7 +93,7 @@ def test_rows_of_words_are_split_into_sentences_unless_a_column_marks_them(model
 
 def test_a_gap_in_the_positions_is_reported(model):
     table = model.score_stimuli({"word": ["The", "owl"], "zone": [1, 3]})
-    assert "positions are missing" in table.notes[0]
+    assert "gaps in the positions: 1," in table.notes[0]
 
 
 def test_offsets_from_each_conditions_critical_word(model):
