@@ -16,7 +16,7 @@ class Listed(NamedTuple):
     """A word as it was typed."""
 
     word: str
-    count: int = 1
+    frequency: int = 1
     tag: str | None = None
 
 

@@ -39,7 +39,8 @@ def plain_label(label: str) -> str:
 
 def tree_brackets(tree: Tree) -> tuple[list[Bracket], list[str]]:
     """Return the brackets of all nodes but the tags, and the label above each word."""
-    brackets, tags = [], []
+    brackets = []
+    tags: list[str] = []
 
     def visit(node: Tree) -> None:
         start = len(tags)

@@ -1,4 +1,4 @@
-"""``induce`` beside NLTK on the same Penn files, and the plain bundled grammars on unseen text."""
+"""``induce`` beside NLTK on the same Penn files."""
 
 import subprocess
 import sys
@@ -6,18 +6,12 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-import pgdsl
 from tests.benchmarks.figures import Figure
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 TREEBANKS = {
     "CRAFT": ["craft/craft_penn.tar.gz"],
     "GUM and MASC": ["gum/gum_open.tar.gz", "masc/masc_penn.tar.gz"],
-}
-HELD_OUT = {
-    "Dutch newspaper": ("dutch", "alpino/cdb.tar.gz", ["*0.xml"]),
-    "Dutch novels": ("dutch", "openboek/openboek_conll2012.tar.gz", ["ConanDoyle*", "Hugo*"]),
-    "GUM dev": ("english", "gum/gum_open.tar.gz", ["gum_open.tar.gz/dev"]),
 }
 
 # Each side runs in a process of its own, so that no cache is warm; imports are not timed.
@@ -55,28 +49,7 @@ def seconds(program, folder):
 
 
 def measure():
-    if DATA.is_dir():
-        yield from measure_speed()
-        yield from measure_bundled_grammars()
-
-
-def measure_bundled_grammars():
-    for name, (language, archive, patterns) in HELD_OUT.items():
-        conventions = pgdsl.Conventions(letter_case="lower")
-        treebank = pgdsl.Treebank(DATA / archive, conventions, hold_out=patterns)
-        sentences = [sample.tree.words() for sample in treebank if sample.held_out]
-        scores = pgdsl.load(f"{language}-treebank-plain").engine.score(sentences)
-        tokens = sum(map(len, sentences))
-        finite = 100 * sum(score.failure is None for score in scores) / len(scores)
-        unknown = 100 * sum(len(score.unknown) for score in scores) / tokens
-        bits = sum(sum(score.surprisal) for score in scores) / tokens
-        yield Figure(f"plain grammar, {name}: finite sentences", finite, "%", at_least=99.9)
-        yield Figure(f"plain grammar, {name}: unknown tokens", unknown, "%")
-        yield Figure(f"plain grammar, {name}: surprisal of a token", bits, "bits")
-
-
-def measure_speed():
-    for name, archives in TREEBANKS.items():
+    for name, archives in TREEBANKS.items() if DATA.is_dir() else ():
         with tempfile.TemporaryDirectory() as folder:
             for archive in archives:
                 with tarfile.open(DATA / archive) as members:

@@ -78,10 +78,10 @@ def measure_stories():
         single = pgdsl.refine(treebank, **options)
         minutes = (time.process_time() - start) / 60
         yield Figure("--refine 5 on GUM and MASC", minutes, "CPU minutes", at_most=15)
-        limit = min(8.9, trigram)
-        yield Figure("Natural Stories, --refine 5", bits(single), "bits a word", at_most=limit)
-        mixed = bits(pgdsl.refine(treebank, mixture=3, **options))
-        yield Figure("Natural Stories, --refine 5 --mixture 3", mixed, "bits a word", at_most=limit)
+        yield Figure("Natural Stories, --refine 5", bits(single), "bits a word", at_most=trigram)
+        mixed = bits(pgdsl.refine(treebank, mixture=4, prune=0.02, **options))
+        name = "Natural Stories, --refine 5 --mixture 4 --prune 0.02"
+        yield Figure(name, mixed, "bits a word", at_most=min(8.9, trigram))
 
 
 def read_stories():

@@ -6,6 +6,7 @@ import pytest
 
 import pgdsl
 from pgdsl.language.locating import find_grammar
+from pgdsl.language.sources import read_source
 
 TREES = "(S (NP (DT the) (NN owl)) (VP (VBD hooted)))\n(S (NP (DT the) (NN mouse)) (VP (VBD ran)))"
 
@@ -49,12 +50,13 @@ def test_an_unknown_word_is_flagged_and_costs_more_than_a_rare_one(cli, write, t
         ),
     ],
 )
-def test_the_bundled_plain_grammars_read_ordinary_and_odd_text(cli, name, known, odd):
-    name += "-treebank-plain"
+@pytest.mark.parametrize("kind", ["-treebank", "-treebank-plain"])
+def test_the_bundled_grammars_read_ordinary_and_odd_text(cli, name, kind, known, odd):
+    name += kind
     rows = cli("run", name, "--surprisal", "--eos", stdin=f"{known}\n{odd}\n").rows
     assert all(math.isfinite(float(row["surprisal"])) for row in rows)
     assert {row["status"] for row in rows if row["sentence_id"] == "1"} == {"ok"}
     assert [row["token"] for row in rows if row["token"] != "</s>"] == f"{known} {odd}".split()
-    header = find_grammar(name).read_text(encoding="utf-8").partition("%start")[0]
+    header = read_source(find_grammar(name)).text.partition("%start")[0]
     assert "Licence" in header
     assert "pgdsl induce" in header

@@ -79,7 +79,8 @@ class Layout:
     @cached_property
     def cell_pairs(self) -> Integers:
         shifts = self.pair_starts[self.line_rules] - self.line_cell_starts[:-1]
-        return self.for_cells(shifts) + np.arange(self.line_cell_starts[-1])
+        pairs: Integers = self.for_cells(shifts) + np.arange(self.line_cell_starts[-1])
+        return pairs
 
     def for_cells(self, line_values: np.ndarray) -> np.ndarray:
         """Return each cell's line's value."""
@@ -99,7 +100,8 @@ class Layout:
 
 def places_in_rows(starts: Integers) -> Integers:
     """Return each value's position within its row."""
-    return np.arange(starts[-1]) - np.repeat(starts[:-1], np.diff(starts))
+    places: Integers = np.arange(starts[-1]) - np.repeat(starts[:-1], np.diff(starts))
+    return places
 
 
 @attrs.frozen(eq=False)
@@ -148,7 +150,7 @@ def merge(blocks: Blocks, joins_previous: Flags) -> Blocks:
     old, corpus = blocks.layout, blocks.layout.corpus
     firsts = old.label_starts[:-1]
     numbers = np.cumsum(~joins_previous)
-    renumbered = numbers - np.repeat(numbers[firsts], old.sizes)
+    renumbered: Integers = numbers - np.repeat(numbers[firsts], old.sizes)
     lefts = renumbered[firsts[corpus.rule_lefts[old.pair_rules]] + old.pair_lefts]
     rights = renumbered[firsts[corpus.rule_rights[old.pair_rules]] + old.pair_rights]
     pairs, examples = number_distinct(old.pair_rules, lefts, rights)

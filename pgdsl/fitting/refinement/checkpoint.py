@@ -46,7 +46,9 @@ class Checkpoint:
         self._path, self._corpus = path, corpus
         digest = hashlib.sha256(repr((_FORMAT_VERSION, settings)).encode())
         for field in attrs.astuple(corpus, recurse=False):
-            digest.update(field if isinstance(field, np.ndarray) else ascii(field).encode())
+            digest.update(
+                field.tobytes() if isinstance(field, np.ndarray) else ascii(field).encode()
+            )
         self._task = digest.hexdigest()
 
     def save(self, parts: list[Part]) -> None:

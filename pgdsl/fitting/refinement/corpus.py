@@ -127,4 +127,5 @@ def _number_passages(samples: Sequence[Sample]) -> Integers:
         for _, document in groupby(samples, attrgetter("document"))
         for position, _ in enumerate(document)
     ]
-    return np.cumsum(begins) - 1
+    passages: Integers = np.cumsum(begins) - 1
+    return passages

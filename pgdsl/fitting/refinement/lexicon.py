@@ -132,7 +132,9 @@ def _pruned(shares: Values, masses: Floats, least_share: float) -> csr_array:
 def _add_rows(groups: Integers, factors: Floats, rows: csr_array, group_count: int) -> csr_array:
     """Return for each group the sum of its *rows*, each times its factor."""
     shape = group_count, len(groups)
-    return csr_array((factors.astype(np.float32), (groups, np.arange(len(groups)))), shape) @ rows
+    members = csr_array((factors.astype(np.float32), (groups, np.arange(len(groups)))), shape)
+    sums: csr_array = members @ rows
+    return sums
 
 
 def _normalise(rows: Values) -> Values:

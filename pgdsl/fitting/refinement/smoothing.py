@@ -63,8 +63,8 @@ class _Side:
     def estimate(self, discounts: Floats, overall: Floats) -> tuple[Floats, np.ndarray]:
         """Return P(parent | table) for each line, and P(child | parent, table) for each cell."""
         entries = sum_by(self.cell_entries, discounts, len(self.entry_rows))
-        rows = np.bincount(self.entry_rows, entries)
-        columns = np.bincount(self.entry_columns, entries)
+        rows = sum_by(self.entry_rows, entries, len(self.row_tables))
+        columns = sum_by(self.entry_columns, entries, len(self.column_tables))
         rows = shrink(rows, self.row_tables, overall[self.row_categories], _PARENT_PRIOR)
         columns = shrink(columns, self.column_tables, overall[self.column_categories], _CHILD_PRIOR)
         entries = shrink(entries, self.entry_rows, columns[self.entry_columns], _CHILD_PRIOR)
@@ -89,7 +89,7 @@ class Smoother:
         line_discounts = layout.sum_lines(discounts)
         rule_discounts = np.bincount(rules, line_discounts)
         labels = rows_from_starts(layout.label_starts)
-        overall = np.bincount(layout.line_categories, line_discounts)
+        overall = sum_by(layout.line_categories, line_discounts, len(labels))
         overall = shrink(overall, labels, 1 / layout.sizes[labels], _PARENT_PRIOR)
 
         wide_discounts = discounts.astype(np.float64)

@@ -33,7 +33,7 @@ def surprisals(grammar, sentence):
 
 
 def test_refinement_finds_the_agreement_that_labels_hide(treebank):
-    plain, refined = pgdsl.induce(treebank).grammar, pgdsl.refine(treebank, 3, mixture=2).grammar
+    plain, refined = pgdsl.induce(treebank).grammar, pgdsl.refine(treebank, 5, mixture=2).grammar
     assert surprisals(plain, "the old owl hoots")[3] == pytest.approx(2, abs=0.3)
     assert surprisals(refined, "the old owl hoots")[3] == pytest.approx(1, abs=0.3)
     assert surprisals(refined, "the old owl hoot")[3] > 4
