@@ -47,7 +47,7 @@ def start(*arguments, limits=(), **options):
 )
 def test_a_stopped_run_keeps_its_finished_rows(stop, kept):
     with start("-o", "out.tsv", "-j2") as process:
-        process.stdin.write(SENTENCE * 1000)
+        process.stdin.write(SENTENCE * 5000)  # Its rows overflow any write buffer.
         process.stdin.flush()
         while not any(draft.stat().st_size for draft in Path().glob(".*.tsv")):
             assert process.poll() is None
