@@ -95,7 +95,8 @@ class Layout:
         """Return the cell of each of *pairs* under the head's subcategory in *parents*."""
         rules = self.pair_rules[pairs]
         lines = self.line_starts[rules] + parents
-        return self.line_cell_starts[lines] + pairs - self.pair_starts[rules]
+        cells: Integers = self.line_cell_starts[lines] + pairs - self.pair_starts[rules]
+        return cells
 
 
 def places_in_rows(starts: Integers) -> Integers:

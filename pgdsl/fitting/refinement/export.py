@@ -12,6 +12,7 @@ from pgdsl.fitting.refinement.corpus import ABSENT, NO_WORD, START
 from pgdsl.fitting.refinement.lexicon import Lexicon
 from pgdsl.grammar.rules import Category, Rule, Symbol, WordClass, WordList
 from pgdsl.language.name_checks import reachable_from
+from pgdsl.support.errors import InputError
 from pgdsl.treebanks.conventions import ROOT
 from pgdsl.treebanks.fragments import Bodies, add_fragments
 from pgdsl.treebanks.markovisation import ANNOTATION_MARK, INTERMEDIATE_MARK
@@ -59,6 +60,8 @@ class Draft:
         """Return the rules and word lists, less those that pruning has made useless."""
         bodies = self._bodies
         useful = self._productive()
+        if ROOT not in useful:
+            raise InputError("pruning has left no sentence", hint="prune less.")
         for head, weights in bodies.items():
             bodies[head] = {body: n for body, n in weights.items() if _consists_of(body, useful)}
         if fragments:

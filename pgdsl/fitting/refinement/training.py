@@ -33,6 +33,8 @@ MOST_PARTS = 16
 _PASSAGES_A_JUDGE = 20
 #: The share of a rare word below which a category is dropped, as a multiple of *prune*.
 _LEXICAL_PRUNING = 0.04
+#: Beyond this, whole subcategories would be left without words.
+_MOST_LEXICAL_PRUNING = 0.02
 
 
 class Round(NamedTuple):
@@ -98,13 +100,12 @@ def refine(
 
     whole = Trainer(corpus, np.zeros(len(corpus.tree_weights), bool), jobs, advance)
     draft = Draft()
+    least_share = min(prune * _LEXICAL_PRUNING, _MOST_LEXICAL_PRUNING)
     rarest = rare + 1 if policy is Unknown.CLASS_ONLY else 1
     for letter, part in zip(string.ascii_lowercase if mixture > 1 else [""], parts, strict=False):
         blocks = whole.finish(part.blocks)
         posteriors = Posteriors(blocks, jobs)
-        lexicon = estimate_lexicon(
-            blocks, posteriors, whole.node_weights, rarest, prune * _LEXICAL_PRUNING
-        )
+        lexicon = estimate_lexicon(blocks, posteriors, whole.node_weights, rarest, least_share)
         if policy is Unknown.NONE:
             lexicon = lexicon._replace(classes=lexicon.classes[:0])
         draft.add_part(letter, blocks, lexicon, prune)

@@ -108,6 +108,12 @@ def test_any_treebank_gives_a_clean_grammar_that_reads_anything(
     assert all(map(math.isfinite, scores.surprisal))
 
 
+def test_the_heaviest_pruning_leaves_every_subcategory_its_words(tmp_path):
+    (tmp_path / "t.mrg").write_text("(ROOT (N uil) (V uil)) (S (N uil) (V uil))")
+    grammar = pgdsl.refine(tmp_path / "t.mrg", 1, prune=100).grammar
+    assert math.isfinite(sum(surprisals(grammar, "uil uil")))
+
+
 def test_each_treatment_of_unknown_words(treebank, tmp_path):
     path = tmp_path / "rare.mrg"
     path.write_text(f"{treebank.read_text()}(S (NP (D the) (A old) (N yak)) (V runs))")
