@@ -1,5 +1,6 @@
 """``python -m tests.benchmarks [TOPIC...]`` prints each figure beside its target."""
 
+import logging
 import os
 import pkgutil
 import sys
@@ -7,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+logging.getLogger("pgdsl").setLevel(logging.ERROR)
 
 
 def verdict(figure):

@@ -2,8 +2,6 @@
 
 import csv
 import itertools
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,6 +9,7 @@ from pathlib import Path
 import pgdsl
 from pgdsl.language.locating import GRAMMARS
 from tests.benchmarks.figures import Figure, best_time
+from tests.benchmarks.processes import ENVIRONMENT, usage_of_pgdsl
 from tests.benchmarks.reference import load_reference, word_count
 
 LANGUAGES = {"german": "de", "dutch": "nl", "english": "en"}
@@ -31,20 +30,13 @@ EMBEDDINGS = {
 def compile_cold(grammar):
     """Return the processor seconds and the peak megabytes of ``pgdsl compile`` with no cache."""
     with tempfile.TemporaryDirectory() as cache:
-        child = subprocess.Popen(
-            [sys.executable, "-m", "pgdsl", "compile", grammar],
-            env={**os.environ, "PGDSL_CACHE": cache},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{grammar} does not compile")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        environment = ENVIRONMENT | {"PGDSL_CACHE": cache}
+        used = usage_of_pgdsl("compile", grammar, environment=environment)
+    return used.processor_seconds, used.megabytes
 
 
 def with_more_words(name):
-    stems = map("".join, itertools.product("bdfgklmprs", "aeiou", "lmnr", "bdfgk", "aeiou", "kp"))
+    stems = map("".join, itertools.product("bdfgklmprs", "aeiou", "lmn", "bdfgk", "aeiou", "kpx"))
     endings = itertools.cycle([*KINDS[name], "ig: adjective"])
     lines = (f"word {stem}{ending}" for stem, ending in zip(stems, endings, strict=False))
     return "\n".join([f"use {name}", *itertools.islice(lines, ADDED_WORDS)])
@@ -87,7 +79,6 @@ def measure_compiling(name):
 
 
 def measure():
-    # A child's peak memory is at least this process's, so compiling comes before any loading.
     for name in LANGUAGES:
         yield from measure_compiling(name)
     peer_speed = words_per_second(*load_reference("english-parent"))

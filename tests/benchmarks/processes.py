@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from typing import NamedTuple
 
 from pgdsl.support.locations import cache_folder
@@ -15,6 +14,15 @@ ENVIRONMENT = os.environ | {
 }
 _RSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
+# A child's peak memory starts at its parent's, so the command gets a small parent of its own.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
+
 
 class Usage(NamedTuple):
     seconds: float
@@ -22,20 +30,18 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def usage_of(command, repeats=1, folder=None):
+def usage_of(command, repeats=1, folder=None, environment=ENVIRONMENT):
     """Return the least of each thing that *command* uses in *repeats* runs."""
     usages = []
     for _ in range(repeats):
-        began = time.perf_counter()
-        quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-        with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, **quiet) as process:
-            _, process.returncode, used = os.wait4(process.pid, 0)
-        if process.returncode:
-            raise RuntimeError(f"{command} failed")
-        seconds = time.perf_counter() - began
-        usages.append((seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / _RSS_PER_MEGABYTE))
+        launch = [sys.executable, "-c", _LAUNCHER, *command]
+        done = subprocess.run(launch, cwd=folder, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{command} failed:\n{done.stderr[:2000]}")
+        seconds, processor_seconds, peak = map(float, done.stdout.split())
+        usages.append((seconds, processor_seconds, peak / _RSS_PER_MEGABYTE))
     return Usage(*map(min, zip(*usages, strict=True)))
 
 
-def usage_of_pgdsl(*arguments, repeats=1, folder=None):
-    return usage_of([sys.executable, "-m", "pgdsl", *map(str, arguments)], repeats, folder)
+def usage_of_pgdsl(*arguments, **options):
+    return usage_of([sys.executable, "-m", "pgdsl", *map(str, arguments)], **options)
