@@ -108,8 +108,8 @@ def tabulate(grammar: Grammar) -> RuleTable:
     )
     weights = np.fromiter(
         chain(
-            (1 if rule.weight is None else rule.weight for rule in rules),
-            *(word_list.weights or [1] * len(word_list.words) for word_list in lists),
+            (rule.amount for rule in rules),
+            *(word_list.amounts for word_list in lists),
         ),
         np.float64,
     )

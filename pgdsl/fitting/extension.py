@@ -154,9 +154,9 @@ def _terminal_weights(definition: Definition) -> dict[str | WordClass, float]:
     for rule in definition.rules:
         match rule.body:
             case (Word(terminal),) | (WordClass() as terminal,):
-                weights[terminal] = _weight(rule)
+                weights[terminal] = rule.amount
     for words in definition.word_lists:
-        weights.update(zip(words.words, _weights(words), strict=True))
+        weights.update(zip(words.words, words.amounts, strict=True))
     return weights
 
 
@@ -164,12 +164,12 @@ def _reweighted(
     head: Category, old: Definition, left: Mapping[object, float], new: Mapping[str, float]
 ) -> Definition:
     """Return *old* with the weights *left* to some bodies and with *new* words."""
-    rules = [left.get(rule.body, _weight(rule)) for rule in old.rules]
+    rules = [left.get(rule.body, rule.amount) for rule in old.rules]
     words = {
-        w: n for each in old.word_lists for w, n in zip(each.words, _weights(each), strict=True)
+        w: n for each in old.word_lists for w, n in zip(each.words, each.amounts, strict=True)
     }
     total = math.fsum([*rules, *words.values(), *new.values()])
-    written = [*map(_weight, old.rules), *words.values()]
+    written = [*(rule.amount for rule in old.rules), *words.values()]
     factor = 10 ** max(
         0, math.ceil(math.log10(_LEAST_COUNT / min([*new.values(), *left.values()])))
     )
@@ -183,11 +183,3 @@ def _reweighted(
         [Rule(head, rule.body, scaled(n)) for rule, n in zip(old.rules, rules, strict=True)],
         [WordList(head, tuple(words), tuple(map(scaled, words.values())))],
     )
-
-
-def _weight(rule: Rule) -> float:
-    return 1 if rule.weight is None else rule.weight
-
-
-def _weights(words: WordList) -> tuple[float, ...]:
-    return words.weights or (1,) * len(words.words)

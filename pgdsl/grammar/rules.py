@@ -48,6 +48,11 @@ class Rule:
     _position: int = attrs.field(default=0, eq=False, repr=False)
 
     @property
+    def amount(self) -> float:
+        """The weight, or 1 where none is written."""
+        return 1 if self.weight is None else self.weight
+
+    @property
     def span(self) -> Span | None:
         """Where the rule is written. Finding out can take time, so ask only to show it."""
         if self._span is None or isinstance(self._span, Span):
@@ -63,3 +68,8 @@ class WordList:
     words: tuple[str, ...]
     weights: tuple[float, ...] | None = None
     span: Span | None = attrs.field(default=None, eq=False, repr=False, kw_only=True)
+
+    @property
+    def amounts(self) -> tuple[float, ...]:
+        """The weights, or 1 for each word where none are written."""
+        return self.weights or (1,) * len(self.words)

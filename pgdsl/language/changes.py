@@ -94,7 +94,7 @@ class _Changes:
     def _written_weights(self, head: Category) -> Weights:
         weights: Counter[tuple[Symbol, ...]] = Counter()
         for rule in rules_for(self._grammar, head):
-            weights.update({rule.body: 1 if rule.weight is None else rule.weight})
+            weights.update({rule.body: rule.amount})
         return dict(weights)
 
 

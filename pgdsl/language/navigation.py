@@ -148,9 +148,8 @@ def _head_before(alternative: Span) -> Span:
 
 
 def _with_shares(rules: Sequence[Rule]) -> list[tuple[Rule, float]]:
-    weights = [1 if rule.weight is None else rule.weight for rule in rules]
-    total = sum(weights) or 1
-    return [(rule, weight / total) for rule, weight in zip(rules, weights, strict=True)]
+    total = sum(rule.amount for rule in rules) or 1
+    return [(rule, rule.amount / total) for rule in rules]
 
 
 def _likeliest(shares: Sequence[tuple[Rule, float]]) -> str:

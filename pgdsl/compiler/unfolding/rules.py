@@ -124,13 +124,13 @@ class _Unfolding:
         heads = {head: dict.fromkeys([head, names[own]]) for head, own in self._written.items()}
         scales = {head: self._rule_shares[head] / (total or 1) for head, total in totals.items()}
         rules = [
-            attrs.evolve(rule, head=head, weight=_weight(rule) * scales[rule.head])
+            attrs.evolve(rule, head=head, weight=rule.amount * scales[rule.head])
             for rule in grammar.rules
             for head in heads[rule.head]
         ]
         word_lists = [
             attrs.evolve(
-                each, head=head, weights=tuple(w * scales[each.head] for w in _weights(each))
+                each, head=head, weights=tuple(w * scales[each.head] for w in each.amounts)
             )
             for each in grammar.word_lists
             for head in heads[each.head]
@@ -140,16 +140,8 @@ class _Unfolding:
 
 def written_weights(grammar: Grammar) -> tuple[list[str], list[float]]:
     """Return the head and the weight of each rule, and then of each word in a list."""
-    heads, weights = [rule.head for rule in grammar.rules], list(map(_weight, grammar.rules))
+    heads, weights = [rule.head for rule in grammar.rules], [rule.amount for rule in grammar.rules]
     for each in grammar.word_lists:
         heads += [each.head] * len(each.words)
-        weights += _weights(each)
+        weights += each.amounts
     return heads, weights
-
-
-def _weight(rule: Rule) -> float:
-    return 1.0 if rule.weight is None else rule.weight
-
-
-def _weights(word_list: WordList) -> tuple[float, ...]:
-    return word_list.weights or (1.0,) * len(word_list.words)
