@@ -20,6 +20,9 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# Tests must neither fill the user's cache nor push grammars out of it.
+os.environ.setdefault("PGDSL_CACHE", str(Path(__file__).resolve().parents[1] / ".pgdsl_cache"))
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

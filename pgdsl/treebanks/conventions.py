@@ -90,15 +90,16 @@ def token_maker(conventions: Conventions) -> Callable[[str], tuple[str, ...]]:
 
     @lru_cache(maxsize=CACHED_WORDS)
     def tokens(word: str) -> tuple[str, ...]:
-        word = _BRACKET.sub(lambda bracket: _BRACKETS[bracket[0]], word)
+        if "-" in word:
+            word = _BRACKET.sub(lambda bracket: _BRACKETS[bracket[0]], word)
         if conventions.letter_case is LetterCase.LOWER:
             word = word.lower()
         if conventions.tokenisation is Tokenisation.SPACES:
             return tuple(word.split())
-        parts = fold_marks(word).split()
-        return tuple(
-            token for part in parts for token in split_word(part, conventions.tokenisation)
-        )
+        found: list[str] = []
+        for part in fold_marks(word).split():
+            found += split_word(part, conventions.tokenisation)
+        return tuple(found)
 
     return tokens
 

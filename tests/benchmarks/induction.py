@@ -27,19 +27,23 @@ print(time.process_time() - start)
 PGDSL = TIMED.format(
     imports="import bs4.dammit; from pgdsl.treebanks.induction import induce", work="induce(folder)"
 )
-# Tree.fromstring on whole files is quicker than NLTK's corpus reader. NLTK is spared the work on
-# function tags, empty elements, tokens and unknown words.
-NLTK = TIMED.format(
-    imports="import re; from nltk import Nonterminal, Tree, induce_pcfg",
-    work=r"""
-rules = []
-for file in sorted(folder.rglob("*.*")):
-    text = "(FILE " + file.read_text(encoding="utf-8") + ")"
-    for tree in Tree.fromstring(text, leaf_pattern=r"[^ \t\n()]+"):
-        rules += tree.productions()
-induce_pcfg(Nonterminal(""), rules)
+# NLTK is spared the work on function tags, empty elements, tokens and unknown words. Its reader of
+# treebanks is the usual way; Tree.fromstring on whole files is the quickest.
+NLTK_READERS = {
+    "treebank reader": """
+nltk.data.path.append(str(folder))
+reader = nltk.corpus.reader.BracketParseCorpusReader(str(folder), r".*[.](mrg|ptb|tree)")
+trees = reader.parsed_sents()
 """,
-)
+    "Tree.fromstring": r"""
+texts = ("(FILE " + file.read_text(encoding="utf-8") + ")" for file in sorted(folder.rglob("*.*")))
+trees = (tree for text in texts for tree in nltk.Tree.fromstring(text, leaf_pattern=r"[^ \t\n()]+"))
+""",
+}
+NLTK_INDUCES = """
+rules = [rule for tree in trees for rule in tree.productions()]
+nltk.induce_pcfg(nltk.Nonterminal(""), rules)
+"""
 
 
 def seconds(program, folder):
@@ -54,6 +58,9 @@ def measure():
             for archive in archives:
                 with tarfile.open(DATA / archive) as members:
                     members.extractall(folder, filter="data")
-            ours, theirs = seconds(PGDSL, folder), seconds(NLTK, folder)
-        yield Figure(f"induce {name}", ours, "s")
-        yield Figure(f"induce {name}: speed over NLTK's", theirs / ours, "times", at_least=5)
+            ours = seconds(PGDSL, folder)
+            yield Figure(f"induce {name}", ours, "s")
+            for reader, reading in NLTK_READERS.items():
+                program = TIMED.format(imports="import nltk.corpus", work=reading + NLTK_INDUCES)
+                ratio = seconds(program, folder) / ours
+                yield Figure(f"induce {name}: against NLTK's {reader}", ratio, "times", at_least=5)

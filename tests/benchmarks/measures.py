@@ -82,6 +82,6 @@ def measure():
     for name in NAMES:
         model, sentences = load_reference(name)
         yield from against_surprisal(name, model.engine, sentences[:SENTENCES], TARGETS)
-        yield re_estimation(name, model, sentences[:SENTENCES])
+        yield re_estimation(name, model, sentences)
         yield against_nltk(name, model, sentences)
     yield from commandtalk()

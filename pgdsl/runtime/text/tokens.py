@@ -52,6 +52,8 @@ def split_word(word: str, tokenisation: Tokenisation, *, final: bool = False) ->
         return [word]
     word = fold_marks(word)
     clitics = tokenisation is Tokenisation.PENN
+    if word.isalpha() and not _FUSED.fullmatch(word):
+        return [word]
     if (plain := _PLAIN.fullmatch(word)) and (final or plain[3] != "."):
         inner = split_clitics(plain[2]) if clitics else [plain[2]]
         return [*plain[1], *inner, *plain[3]]
