@@ -31,7 +31,7 @@ class BothWays(Comprehension, Producing):
             return found
         if self.parses(tokens):
             title = "weighted rules build some of this sentence, so it has no mobile"
-            raise InputError(title, "pgdsl run --measures best_tree gives its tree.")
+            raise InputError(title, "pgdsl run --by sentence -m best_tree gives its tree.")
         from pgdsl.experiments.judgements import Case, run_cases
 
         text = sentence if isinstance(sentence, str) else " ".join(sentence)

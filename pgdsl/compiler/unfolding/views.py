@@ -41,15 +41,25 @@ class View:
         ways = [where for route in automaton.routes for where, _ in route.destinations]
         #: The marks whose bearers can land only in the first slot, if any sharing relies on that.
         self.travelling = automaton.first_marks if any(w.only_operators for w in ways) else 0
+        #: Whether a lower frame of a cluster can keep its first slot to itself.
+        self.has_inner_first_slots = any(where.clusters and not where.left for where in ways)
         self._sees_depth_first = any(place.by_depth for slot, place in self._places if slot == 0)
         many = max(1, compiled.source.limits.modifiers)
-        first = (step.table.places for step in steps if step.slot == 0)
+        first = [step.table.places for step in steps if step.slot == 0]
         room = (
             sum(1 if p.closes & bit else many for bit, p in places.items() if p.shape.marks)
             for places in first
         )
         #: The most of those operators that one frame can have or be handed.
         self.most_operators = max(room) if self.travelling else inf
+        #: Whether they are sure to begin their cluster, since nothing else joins them in the slot.
+        self.operators_lead = not self.has_inner_first_slots and all(
+            plain.closes & bit
+            for places in first
+            for plain in places.values()
+            for bit, marked in places.items()
+            if marked.shape.marks and not plain.shape.marks
+        )
         self.example = cache(self._example)
         self.kind = cache(self._kind)
         self.shared_slots = cache(self._shared_slots)

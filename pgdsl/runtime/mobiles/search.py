@@ -7,8 +7,8 @@ to. So each cluster's daughters are shared out again among its frames, and put i
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations
-from math import log
+from itertools import combinations, product
+from math import log, prod
 from typing import NamedTuple
 
 from pgdsl.compiler.production.automata import Choices
@@ -60,10 +60,11 @@ class _Whole(NamedTuple):
 
 
 class _Pool(NamedTuple):
-    """What a cluster's frames have not yet taken."""
+    """What a cluster's frames have not yet taken. The words that they add are all in *text*."""
 
     anchors: frozenset[tuple[int, Leaf]]
     phrases: frozenset[_Loose]
+    text: str
 
 
 class MobileSearch:
@@ -99,8 +100,11 @@ class MobileSearch:
         anchors = frozenset((n, d) for n, d in daughters if isinstance(d, Leaf) and d.frame)
         own = {_Loose(depth, n, d) for n, d in daughters if isinstance(d, Bracket)}
         best: dict[object, _Whole] = {}
-        for twig, left in self._grow(bracket.category, depth, _Pool(anchors, promoted | own)):
-            if left.anchors or left.phrases:
+        texts = [daughter.text for _, daughter in daughters if isinstance(daughter, Leaf)]
+        texts += [word for word, spelling, _ in self._respellings if spelling in texts]
+        pool = _Pool(anchors, promoted | own, " ".join(texts))
+        for twig, left in self._grow(bracket.category, depth, pool):
+            if left.anchors or left.phrases or not self._has_room(twig, outside, promoted):
                 continue
             for whole in self._order(twig, bracket, depth, outside):
                 key = whole.twig.features, whole.handed
@@ -110,6 +114,20 @@ class MobileSearch:
                 if is_better and {loose for _, loose in whole.handed} == promoted:
                     best[key] = whole
         return list(best.values())
+
+    def _has_room(self, top: Twig, outside: int, promoted: frozenset[_Loose]) -> bool:
+        """Say whether a cluster's operators might fit its first slot, which is quick to tell."""
+        view = self._views[top.variant.category]
+        if view.has_inner_first_slots:
+            return True
+        operators, frames = set(), [top]
+        for branch in (branch for twig in frames for branch in twig.branches):
+            operators |= {loose for item, loose in branch.handed if item.marks & view.travelling}
+            if branch.source is None:
+                frames.append(branch.twig)
+            elif self._item(branch).marks & view.travelling:
+                operators.add(branch.source)
+        return operators <= promoted if outside else len(operators) <= view.most_operators
 
     def _readings(self, leaf: Leaf) -> Iterator[tuple[Lexeme, int]]:
         """Yield the forms that *leaf* can be, or can have inside it if it was joined or respelt."""
@@ -133,6 +151,7 @@ class MobileSearch:
                     start = variant.begin(variant.features)
                     if (
                         variant.weight
+                        and all(word in pool.text for word in _added_words(variant))
                         and start
                         and (state := variant.attach(start, variant.anchor, form))
                     ):
@@ -193,9 +212,7 @@ class MobileSearch:
             return
         view = self._views[category]
         most = int(view.most_operators)
-        ways = (where for route in view.automaton.routes for where, _ in route.destinations)
-        has_inner_first_slots = any(where.clusters and not where.left for where in ways)
-        early = sorted(each for each in phrases if each.place < most or has_inner_first_slots)
+        early = sorted(each for each in phrases if each.place < most or not view.operators_lead)
         for size in range(1, most + 1):
             yield from map(frozenset, combinations(early, size))
 
@@ -209,7 +226,9 @@ class MobileSearch:
         if any([spelling] == wanted for word, spelling, _ in self._respellings if word == form):
             # The phrase around a single word respells it.
             wanted = [form]
-        for clauses, sources, chance in self._clusters([(top, None)], (), ()):
+        ways, sources = self._frames(top)
+        for chosen in product(*ways):
+            clauses = tuple([clause for clause, _ in chosen])
             plan, orderings = self._compiled.arrange(top.variant.category, clauses, outside)
             total = sum(
                 probability
@@ -219,42 +238,37 @@ class MobileSearch:
                 and all(_is(*pair, sources) for pair in zip(pieces, wanted, strict=True))
             )
             if total:
-                weight = top.log_weight + log(total * chance)
+                weight = top.log_weight + log(total * prod(chance for _, chance in chosen))
                 yield _Whole(top._replace(log_weight=weight), _exports(plan, sources))
 
-    def _clusters(
-        self,
-        pending: Sequence[tuple[Twig, Position | None]],
-        clauses: tuple[Clause, ...],
-        sources: "_Sources",
-    ) -> Iterator[tuple[tuple[Clause, ...], "_Sources", float]]:
-        """Yield each way to send the branches of the *pending* frames and of all below them."""
-        if not pending:
-            yield clauses, sources, 1.0
-            return
-        (twig, link), compiled = pending[0], self._compiled
-        variant, word_class = twig.variant, twig.lexeme.word_class
-        words = word_sockets(variant, word_class)
-        items = [compiled.word_item(socket, word_class.cells[twig.cell]) for socket in words]
-        items += (self._item(branch) for branch in twig.branches)
-        handed = [pair for branch in twig.branches for pair in branch.handed]
-        own = [*(_text(twig, socket) for socket in words), *(b.source for b in twig.branches)]
-        own += (loose for _, loose in handed)
-        lower = [
-            (branch.twig, (len(clauses), number))
-            for number, branch in enumerate(twig.branches, len(words))
-            if branch.source is None
-        ]
-        for choices, chance in compiled.automata[variant.category].choices(variant.features, items):
-            if _suits(twig.branches, choices[len(words) :]):
-                clause = Clause(
-                    compiled.clause_features(variant),
-                    (*items, *(item for item, _ in handed)),
-                    choices + (None,) * len(handed),
-                    link,
-                )
-                below = self._clusters([*pending[1:], *lower], (*clauses, clause), (*sources, own))
-                yield from ((more, texts, share * chance) for more, texts, share in below)
+    def _frames(self, top: Twig) -> tuple[list[list[tuple[Clause, float]]], "_Sources"]:
+        """Return for each frame of a cluster its ways to send its branches, and their sources."""
+        compiled, ways = self._compiled, []
+        sources: _Sources = []
+        frames: list[tuple[Twig, Position | None]] = [(top, None)]
+        for frame, (twig, link) in enumerate(frames):
+            variant, word_class = twig.variant, twig.lexeme.word_class
+            words = word_sockets(variant, word_class)
+            own = [compiled.word_item(socket, word_class.cells[twig.cell]) for socket in words]
+            own += (self._item(branch) for branch in twig.branches)
+            handed = [pair for branch in twig.branches for pair in branch.handed]
+            features, items = compiled.clause_features(variant), (*own, *(i for i, _ in handed))
+            sendings = compiled.automata[variant.category].choices(variant.features, own)
+            ways.append(
+                [
+                    (Clause(features, items, choices + (None,) * len(handed), link), chance)
+                    for choices, chance in sendings
+                    if _suits(twig.branches, choices[len(words) :])
+                ]
+            )
+            sources.append([_text(twig, socket) for socket in words])
+            sources[-1] += [*(b.source for b in twig.branches), *(loose for _, loose in handed)]
+            frames += (
+                (branch.twig, (frame, number))
+                for number, branch in enumerate(twig.branches, len(words))
+                if branch.source is None
+            )
+        return ways, sources
 
     def _item(self, branch: _Branch) -> Item:
         twig = branch.twig
@@ -264,7 +278,11 @@ class MobileSearch:
         return self._compiled.phrase_item(branch.socket, twig.variant.category, twig.features, word)
 
 
-_Sources = tuple[list[str | _Loose | None], ...]
+_Sources = list[list[str | _Loose | None]]
+
+
+def _added_words(variant: Variant) -> Iterator[str]:
+    return (str(each.options[0].name) for each in variant.sockets if each.role is Role.WORD)
 
 
 def _text(twig: Twig, socket: Socket) -> str:

@@ -191,3 +191,27 @@ def test_compiling_refuses_and_names_the_cause(case, monkeypatch):
     text, message = REFUSED[case]
     with pytest.raises(pgdsl.GrammarError, match=message):
         pgdsl.Model.from_text("%start S\n" + text).compile()
+
+
+def test_an_operator_is_found_behind_another_phrase_of_the_first_slot():
+    model = pgdsl.Model.from_text("""
+        feature mark = plain | +WH, default plain
+        %start S
+        frame verb: S { HD anchor v; SUBJ NP }
+        frame saying: verb { CMP S }
+        frame name: NP [plain] { HD anchor n }
+        frame wh: NP [+WH] { HD anchor n }
+        word runs: verb
+        word says: saying
+        word Al: name
+        word who: wh
+        topology S = F1 | M1 | B1
+        linearizer S {
+          F1 -> M1  place own SUBJ < +WH
+          M1 -> B1  place own HD!
+          B1 -> end place CMP
+          send finite: CMP to B1 sharing F1
+        }
+        limit 2 verbs, 1 modifier
+    """)
+    assert model.best_mobile("Al who says runs").text == "says(SUBJ: Al, CMP: runs(SUBJ: who))"
