@@ -165,9 +165,7 @@ def _reweighted(
 ) -> Definition:
     """Return *old* with the weights *left* to some bodies and with *new* words."""
     rules = [left.get(rule.body, rule.amount) for rule in old.rules]
-    words = {
-        w: n for each in old.word_lists for w, n in zip(each.words, each.amounts, strict=True)
-    }
+    words = {w: n for each in old.word_lists for w, n in zip(each.words, each.amounts, strict=True)}
     total = math.fsum([*rules, *words.values(), *new.values()])
     written = [*(rule.amount for rule in old.rules), *words.values()]
     factor = 10 ** max(

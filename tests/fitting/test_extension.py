@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pgdsl
+from pgdsl.fitting.word_lists import read_word_list
 
 GRAMMAR = """# By somebody, under some licence.
 
@@ -50,6 +51,7 @@ def test_known_words_keep_their_probabilities(model, counts):
     [
         ("w.txt", "\ufeffyak 3 N\r\n\r\nHoots N\r\nsome\tD\t2\r\n"),
         ("w.csv", "Word;Count;Tag\nyak;3;N\nHoots;1;N\nsome;2;D\nice cream;1;N\n"),
+        ("w.txt", "word\tcount\ttag\nyak\t3\tN\nHoots\t1\tN\nsome\t2\tD\n"),
     ],
 )
 def test_a_tag_limits_a_word_and_opens_a_closed_class(cli, tmp_path, name, content):
@@ -62,6 +64,12 @@ def test_a_tag_limits_a_word_and_opens_a_closed_class(cli, tmp_path, name, conte
     grammar = pgdsl.load(tmp_path / "h.pg").grammar
     found = probabilities(grammar, "some yak hoots", "the hoots hoots", "the owl yak")
     assert [value > 0 for value in found] == [True, True, False]
+
+
+@pytest.mark.parametrize("column", ["count", "FREQcount", "Frequency", "freq"])
+def test_counts_are_found_under_their_usual_names(tmp_path, column):
+    (tmp_path / "w.csv").write_text(f"word,{column}\nyak,3\n")
+    assert read_word_list(tmp_path / "w.csv") == [("yak", 3, None)]
 
 
 def test_text_is_tokenised_and_rare_words_can_be_left_out(model):
@@ -82,6 +90,7 @@ def test_a_hand_written_grammar_takes_tagged_words_at_equal_shares(tmp_path):
         (GRAMMAR, "yak NN", "h.pg", "no tag NN"),
         (GRAMMAR, "the yak hoots", "h.pg", "line 1: expected a word"),
         (GRAMMAR, "yak 1.5", "h.pg", "whole count"),
+        (GRAMMAR, "yak,3\nemu,2", "h.pg", "a header like word,count"),
         (GRAMMAR, "\n", "h.pg", "lists no words"),
         (GRAMMAR, "yak", "g.pg", "would overwrite"),
         ("S -> 'a'", "yak", "h.pg", "with its tag"),

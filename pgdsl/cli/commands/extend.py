@@ -14,7 +14,11 @@ from pgdsl.cli.commands.induce import check_outputs
     type=click.Path(path_type=Path),
     help="A word a line, with a count and a tag if you like; or a table with those columns.",
 )
-@click.option("--text", type=click.Path(path_type=Path, allow_dash=True), help="Plain text.")
+@click.option(
+    "--text",
+    type=click.Path(path_type=Path, allow_dash=True),
+    help="Plain text, or a table of stimuli, as run reads them.",
+)
 @click.option(
     "--at-least",
     type=click.IntRange(min=1),
