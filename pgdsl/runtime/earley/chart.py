@@ -1,7 +1,7 @@
 """A chart's memory: allocated, grown and copied here, so that the kernel never allocates."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -27,15 +27,30 @@ class Reading(NamedTuple):
     #: For each terminal, whether some analysis came close to underflow just before it.
     strained: Flags
 
-    @classmethod
-    def prepare(
-        cls, sentences: Sequence[Sequence[int]], dtype: DTypeLike
-    ) -> tuple[Integers, "Reading"]:
-        """Return the terminals of all *sentences* in one array, and a blank reading of them."""
-        starts = starts_from_lengths(np.fromiter(map(len, sentences), np.int64, len(sentences)))
-        terminals = np.fromiter(chain.from_iterable(sentences), np.int64, starts[-1])
-        weights = np.full(len(terminals), np.nan, dtype)
-        return terminals, cls(weights, starts, np.zeros(len(terminals), bool))
+
+def read_in_turn(
+    sentences: Sequence[Sequence[int]],
+    dtype: DTypeLike,
+    most_terminals: int,
+    run_kernel: Callable[..., int],
+    grow: Callable[[], bool],
+) -> Reading:
+    """Run a kernel over *sentences*, and *grow* its chart whenever it stops for lack of room.
+
+    A sentence is passed over if it is too long, or from where the chart can grow no more.
+    """
+    lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
+    starts = starts_from_lengths(lengths)
+    terminals = np.fromiter(chain.from_iterable(sentences), np.int64, starts[-1])
+    weights, strained = np.full(len(terminals), np.nan, dtype), np.zeros(len(terminals), bool)
+    sentence = 0
+    for stop in [*np.flatnonzero(lengths > most_terminals), len(sentences)]:
+        while sentence < stop:
+            sentence = run_kernel(terminals, starts[: stop + 1], sentence, weights, strained)
+            if sentence < stop and not grow():
+                sentence += 1
+        sentence += 1
+    return Reading(weights, starts, strained)
 
 
 class Chart:
@@ -65,25 +80,12 @@ class Chart:
 
         Where a sentence outgrows the limits, its weights are NaN from there on.
         """
-        terminals, reading = Reading.prepare(sentences, self.dtype)
-        starts = reading.sentence_starts
-        lengths = np.diff(starts)
         bytes_a_column = len(self.tables.node_heads) * self.dtype.itemsize
-        too_long = lengths > min(MOST_TOKENS + 1, MOST_CHART_BYTES // (4 * bytes_a_column))
-        longest = lengths[~too_long].max(initial=0)
+        most = min(MOST_TOKENS + 1, MOST_CHART_BYTES // (4 * bytes_a_column))
+        longest = max((length for length in map(len, sentences) if length <= most), default=0)
         if longest > len(self.columns.terminals):
             self._allocate(max(longest, 2 * len(self.columns.terminals)))
-        sentence = 0
-        for stop in [*np.flatnonzero(too_long), len(sentences)]:
-            while sentence < stop:
-                sentence = read_sentences(
-                    *(self.ring, self.tables, self.columns, self.scratch, self.filtered),
-                    *(terminals, starts[: stop + 1], sentence, reading.weights, reading.strained),
-                )
-                if sentence < stop and not self._grow():
-                    sentence += 1
-            sentence += 1
-        return reading
+        return read_in_turn(sentences, self.dtype, most, self._run_kernel, self._grow)
 
     def fork(self) -> "Chart":
         """Return an independent chart with the same columns."""
@@ -125,6 +127,11 @@ class Chart:
         rows = values[start:stop].reshape(len(nodes), -(-column // LANES) * LANES)
         is_category = nodes < len(self.tables.categories)
         return nodes[is_category], rows[is_category, :column]
+
+    def _run_kernel(self, *work: Any) -> int:
+        return read_sentences(
+            self.ring, self.tables, self.columns, self.scratch, self.filtered, *work
+        )
 
     def _allocate(self, column_count: int) -> None:
         tables = self.tables

@@ -8,7 +8,7 @@ import numpy as np
 from pgdsl.compiler.dotted import DottedTables
 from pgdsl.compiler.tables import LANES
 from pgdsl.runtime.earley.arithmetic import LOG_ZERO, Ring
-from pgdsl.runtime.earley.chart import MOST_TOKENS, Reading
+from pgdsl.runtime.earley.chart import MOST_TOKENS, Reading, read_in_turn
 from pgdsl.runtime.earley.dotted_kernel import (
     COLUMNS,
     NEEDED,
@@ -50,24 +50,16 @@ class DottedChart:
 
         Where a sentence outgrows the limits, its weights are NaN from there on.
         """
-        terminals, reading = Reading.prepare(sentences, self.dtype)
-        starts = reading.sentence_starts
-        lengths = np.diff(starts)
-        sentence = 0
-        for stop in [*np.flatnonzero(lengths > MOST_TOKENS + 1), len(sentences)]:
-            while sentence < stop:
-                sentence = read_sentences(
-                    *(self.ring, self.tables, self.columns, self.scratch, self.search),
-                    *(terminals, starts[: stop + 1], sentence, reading.weights, reading.strained),
-                )
-                if sentence < stop and not self._grow():
-                    sentence += 1
-            sentence += 1
-        return reading
+        return read_in_turn(sentences, self.dtype, MOST_TOKENS + 1, self._run_kernel, self._grow)
 
     def keep_columns(self, count: int) -> None:
         """Forget all but the first *count* columns."""
         self.columns.counts[COLUMNS] = min(self.columns.counts[COLUMNS], count)
+
+    def _run_kernel(self, *work: Any) -> int:
+        return read_sentences(
+            self.ring, self.tables, self.columns, self.scratch, self.search, *work
+        )
 
     def _grow(self) -> bool:
         """Make room for the column that lacked it; False if that passes the limit."""
