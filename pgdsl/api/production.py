@@ -32,6 +32,7 @@ class Producing(ModelBase):
         if compiled is None:
             hint = "a mobile needs frames and words, as in the bundled german, dutch and english."
             raise InputError("this grammar has only weighted rules", hint)
+        self._warn(compiled.warnings)
         return Analyser(compiled)
 
     @cached_property

@@ -35,7 +35,10 @@ def compile_grammar(
             with_rules = unfold(grammar, production)
             as_written = tabulate(with_rules)
             masses = total_masses(as_written)
-            diagnostics = tuple(check_total(grammar, production, as_written, masses))
+            diagnostics = (
+                *production.warnings,
+                *check_total(grammar, production, as_written, masses),
+            )
         else:
             with_rules = grammar
             as_written = normalise(tabulate(grammar))

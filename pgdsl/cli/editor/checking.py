@@ -16,7 +16,7 @@ def check_text(text: str, path: Path | None, unsaved: Mapping[Path, str]) -> Ins
 
 def _check_performance(grammar: Grammar) -> tuple[Diagnostic, ...]:
     try:
-        compile_production(grammar)
+        compiled = compile_production(grammar)
     except GrammarError as error:
         return error.diagnostics
-    return ()
+    return compiled.warnings if compiled else ()

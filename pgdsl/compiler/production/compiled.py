@@ -13,6 +13,7 @@ from pgdsl.compiler.production.automaton_checks import (
 )
 from pgdsl.compiler.production.features import FeatureSpace
 from pgdsl.compiler.production.findings import Findings, suggest_among
+from pgdsl.compiler.production.idle_statements import Repertoire
 from pgdsl.compiler.production.lexicon import Cell, Lexicon, plain_lemma
 from pgdsl.compiler.production.lineages import (
     CategoryOutline,
@@ -74,6 +75,8 @@ class CompiledProduction:
             ArcChecker(automaton, self.decisive, self.space, findings).check(variants)
         self._check_mobiles(findings)
         findings.raise_any()
+        repertoire = Repertoire(self.frames.values(), self.decisive, rule_categories, self.space)
+        self.warnings = tuple(repertoire.check(production.orders))
         #: `arrange(category, clauses, outside)` is a cluster's plan and all that it yields.
         self.arrange = lru_cache(_PLANS_KEPT)(self._arrange)
 

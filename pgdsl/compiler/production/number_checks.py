@@ -16,10 +16,10 @@ from pgdsl.grammar.topologies import Send
 
 
 def kinds_in(model: OrderModel) -> Iterator[Kind]:
-    return (kind for statement in model.statements for kind in _kinds_of(statement))
+    return (kind for statement in model.statements for kind in kinds_of(statement))
 
 
-def _kinds_of(statement: PairStatement | ArrivalTime) -> tuple[Kind, ...]:
+def kinds_of(statement: PairStatement | ArrivalTime) -> tuple[Kind, ...]:
     if isinstance(statement, ArrivalTime):
         return (statement.kind,)
     return statement.first, statement.second
@@ -33,12 +33,12 @@ def check_order_model(
 ) -> None:
     functions = dict.fromkeys(name for outline in outlines.values() for name in outline.functions)
     for statement in model.statements:
-        for kind in _kinds_of(statement):
+        for kind in kinds_of(statement):
             if kind.label and kind.label not in functions:
                 title = f"there is no function called {kind.label}"
                 findings.add(title, label(statement.span), suggest_among(kind.label, functions))
             space.resolve([Restriction((value,)) for value in sorted(kind.values)], findings)
-        named = [kind.label for kind in _kinds_of(statement) if kind.label in functions]
+        named = [kind.label for kind in kinds_of(statement) if kind.label in functions]
         if named and not any(set(named) <= set(each.functions) for each in outlines.values()):
             title = f"{' and '.join(named)} are branches of different categories, and never compete"
             sisters = next(

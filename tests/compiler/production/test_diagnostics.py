@@ -117,6 +117,20 @@ CASES = {
 }
 
 
+CASED = SOUND.replace("SUBJ NP; DOBJ? NP;", "SUBJ NP [nom]; DOBJ? NP;") + (
+    "feature case = nom | dat | acc\nextend noun { agree NP, HD: number; NP [sg] when dat }\n"
+)
+IDLE = {
+    "value ruled out by the branch": "arrival { SUBJ[dat] before DOBJ [0.6] }",
+    "feature of another category": "arrival times { DOBJ[main] at 1 }",
+    "values that exclude each other": "arrival constraints { DOBJ[dat, pl] before _ [1] }",
+    "function of a template alone": "template t: NP { DET NP }\nlinearizer NP { place DET < HD }\n"
+    "arrival { DET before HD [0.6] }",
+    "kinds of different categories": "frame p: PP { P anchor p [sg] }\n"
+    "arrival { P before [pl] [0.6] }",
+}
+
+
 def check(text):
     return compile_production(read_grammar(text, "g.pg").grammar)
 
@@ -133,3 +147,23 @@ def test_message(case, snapshot):
 
     messages = (click.unstyle(render_diagnostic(each)) for each in raised.value.diagnostics)
     assert "\n\n".join(messages) == snapshot
+
+
+@pytest.mark.parametrize("case", IDLE)
+def test_warning(case, snapshot):
+    (warning,) = check(CASED + IDLE[case]).warnings
+    assert click.unstyle(render_diagnostic(warning)) == snapshot
+
+
+def test_statements_that_can_apply_draw_no_warning():
+    text = CASED + "arrival { SUBJ[nom, pl] before DOBJ[dat] [0.6]; HD[pl] before [embedded] [1] }"
+    assert not check(text).warnings
+
+
+def test_both_directions_pass_a_warning_on(cli, tmp_path):
+    grammar = tmp_path / "g.pg"
+    grammar.write_text(
+        "use german\nlimit 1 verb, 0 modifiers\narrival { SUBJ[dat] before DOBJ [0.6] }"
+    )
+    for done in (cli("generate", grammar, "example-4"), cli("compile", grammar)):
+        assert (done.status, done.err.count("no branch is ever SUBJ[dat]")) == (0, 1)
