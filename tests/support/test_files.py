@@ -3,7 +3,13 @@ import os
 import pytest
 
 from pgdsl.support.errors import InputError
-from pgdsl.support.files import read_text, replacing, write_text
+from pgdsl.support.files import decode, read_text, replacing, write_text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("text", ["", "owl", "‘Bär’", '<?xml encoding="latin-1"?> Bär'])
+def test_text_is_the_same_in_every_encoding(text, encoding):
+    assert decode(f"{text}\r\n".encode(encoding), "g.pg") == f"{text}\n"
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
