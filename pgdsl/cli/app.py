@@ -1,5 +1,7 @@
 """The ``pgdsl`` command: finds the subcommand, and turns errors into messages."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -49,6 +51,8 @@ def main() -> None:
     """Run the command line. The exit status is 0 if done, 1 for bad input and 2 for wrong usage."""
     # pgdsl has its own workers; BLAS threads on top of them only slow small matrices down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Python's last search for garbage, through every library's objects, is a tenth of a short run.
+    atexit.register(gc.freeze)
     logger = logging.getLogger("pgdsl")
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)
