@@ -6,11 +6,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pgdsl.compiler.arrays import rows_from_starts
+from pgdsl.compiler.arrays import Flags, rows_from_starts
 from pgdsl.compiler.compiled import CompiledGrammar
-from pgdsl.compiler.graphs import find_reachable
+from pgdsl.compiler.rule_table import RuleTable
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.rules import Rule, Symbol, Word, WordList
+from pgdsl.language.name_checks import reachable_from
 from pgdsl.support.errors import InputError
 
 _OUTSIDE_NLTK_NAMES = re.compile(r"[^\w/^<>-]|(?<=-)>|^[\^<>-]")
@@ -20,12 +21,7 @@ _NLTK_SPELLINGS = {"[": "<", "]": ">", "@": "_", ",": "-", ":": "-", "|": "_or_"
 def compiled_rules(compiled: CompiledGrammar) -> Grammar:
     """Return the rules that can take part in a sentence, with the probabilities in use."""
     table = compiled.rules
-    children = rows_from_starts(table.body_starts)
-    is_live = table.weights[children] > 0
-    reachable = find_reachable(
-        table.category_count, table.heads[children[is_live]], table.bodies[is_live], table.start
-    )
-    reachable[len(table.categories) :] = False
+    reachable = _reachable_categories(table)
     numbers = np.flatnonzero(reachable[table.heads] & (table.weights > 0))
     rules = list(map(table.rule, numbers.tolist()))
     words: dict[str, dict[str, float]] = defaultdict(dict)
@@ -45,6 +41,17 @@ def compiled_rules(compiled: CompiledGrammar) -> Grammar:
         compiled.settings,
         compiled.grammar.unknown_words if compiled.unknown_words else None,
     )
+
+
+def _reachable_categories(table: RuleTable) -> Flags:
+    # The search in graphs.py needs scipy, which takes longer to import than most exports do.
+    rules = rows_from_starts(table.body_starts)
+    is_live = (table.weights[rules] > 0) & (table.bodies < len(table.categories))
+    edges = zip(table.heads[rules[is_live]].tolist(), table.bodies[is_live].tolist(), strict=True)
+    leads_to = defaultdict(set)
+    for head, child in edges:
+        leads_to[head].add(child)
+    return np.isin(np.arange(table.category_count), list(reachable_from(table.start, leads_to)))
 
 
 def print_for_nltk(grammar: Grammar) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from typing import TypeVar
 
 from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, Span, label
 from pgdsl.grammar.rules import Category, Rule, Symbol, Word, WordClass
@@ -19,6 +20,8 @@ MOST_UNDEFINED = 50
 MOST_NAMED = 3
 
 Definitions = Mapping[Category, Definition]
+#: A category, or its number.
+Name = TypeVar("Name", Category, int)
 _SYMBOL = re.compile(SYMBOL)
 _SPACE = re.compile(r"\s")
 
@@ -62,9 +65,7 @@ def _how_to_define(name: Category, defined: Collection[Category]) -> str:
     return suggest_name(name, defined) or advice
 
 
-def reachable_from(
-    start: Category, leads_to: Mapping[Category, Iterable[Category]]
-) -> set[Category]:
+def reachable_from(start: Name, leads_to: Mapping[Name, Iterable[Name]]) -> set[Name]:
     """Return *start* and the categories that it leads to, in any number of steps."""
     reached = {start}
     waiting = [start]

@@ -76,7 +76,6 @@ def command(
     With no mobile, sentences are drawn from the whole grammar, which may be any grammar.
     """
     from pgdsl.cli.options import load_model
-    from pgdsl.runtime.linearizer.traces import trace_sentence
 
     modes = {"--all": everything, "--top": top, "--sample": sample, "--count": count}
     trace = trace or bool(trace_format)
@@ -113,6 +112,8 @@ def command(
         return
     orders = model.orders(mobile, arrival=",".join(arrival) if arrival else None)
     if trace:
+        from pgdsl.runtime.linearizer.traces import trace_sentence
+
         write_lines(trace_sentence(orders, *score).written(trace_format or "text"), output)
     elif slots:
         write_result(orders.slots(*score).table(), output)

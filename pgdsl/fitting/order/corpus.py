@@ -5,9 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from pgdsl.fitting.order.data import KindOrder, count_distinct_orders, distinct_orders
+from pgdsl.fitting.order.data import (
+    MAX_FILLED_ORDERS,
+    KindOrder,
+    count_distinct_orders,
+    distinct_orders,
+)
 from pgdsl.fitting.order.queries import SCHEMES, Pattern, Phrase, Query, read_query
-from pgdsl.fitting.order.reading import MAX_FILLED_ORDERS
 from pgdsl.grammar.orders import Kind
 from pgdsl.support.errors import InputError, suggest_name
 from pgdsl.support.files import StrPath

@@ -16,6 +16,9 @@ from numpy.typing import NDArray
 
 from pgdsl.grammar.orders import Kind
 
+#: Orders that were never observed get cells of their own in conditions with at most this many.
+MAX_FILLED_ORDERS = 720
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]

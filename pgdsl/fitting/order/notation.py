@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pgdsl.grammar.orders import Kind
 from pgdsl.support.errors import InputError, suggest_name
 from pgdsl.support.locations import GRAMMARS
-from pgdsl.support.tables import read_table
 
 EXAMPLES = GRAMMARS / "data"
 
@@ -104,11 +103,3 @@ def parse_scale(scale: str | Sequence[float]) -> tuple[float, float]:
             f"cannot read the scale {scale}", "give the worst and the best rating, as in 1..7."
         )
     return float(ends[1]), float(ends[2])
-
-
-def usual_names(kinds: Iterable[Kind]) -> dict[str, str]:
-    """Return what the bundled abbreviations stand for, if *kinds* are written in them alone."""
-    table = read_table(EXAMPLES / "kempen_harbusch_names.tsv")
-    names = dict(zip(table.texts("short"), table.texts("long"), strict=True))
-    is_abbreviated = all({kind.label, *kind.values} <= names.keys() for kind in kinds)
-    return names if is_abbreviated else {}

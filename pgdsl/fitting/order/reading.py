@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from pgdsl.compiler.orders.pairwise import MAX_DISTINCT_CONSTITUENTS
 from pgdsl.fitting.order.data import (
+    MAX_FILLED_ORDERS,
     Condition,
     Indices,
     KindOrder,
@@ -21,6 +22,7 @@ from pgdsl.fitting.order.data import (
 )
 from pgdsl.fitting.order.layouts import Entries, find_entries
 from pgdsl.fitting.order.notation import (
+    EXAMPLES,
     find_example,
     parse_condition,
     parse_names,
@@ -28,15 +30,11 @@ from pgdsl.fitting.order.notation import (
     parse_scale,
     rename,
     short_name,
-    usual_names,
 )
 from pgdsl.fitting.order.numbers import interpret_numbers
 from pgdsl.grammar.orders import Kind
 from pgdsl.support.errors import InputError
 from pgdsl.support.tables import TableSource, read_table
-
-#: Orders that were never observed get cells of their own in conditions with at most this many.
-MAX_FILLED_ORDERS = 720
 
 OrderSource = TableSource | OrderData
 Unlisted = Literal["zero", "untested"]
@@ -79,7 +77,7 @@ def read_orders(
     if isinstance(names, str):
         names = parse_names(names)
     elif names is None:
-        names = usual_names({kind for order in orders.values() for kind in order})
+        names = _usual_names({kind for order in orders.values() for kind in order})
     kinds = _list_kinds(orders, names, entries.is_trials)
     renamed = {kind: rename(kind, names) for kind in kinds}
     if len(set(renamed.values())) < len(renamed):
@@ -263,3 +261,11 @@ def _refuse_repeats(
             f"row {entries.table.row_numbers[entries.rows[first]]}{scope}",
             hint="rows for one order must differ in their condition, participant or item.",
         )
+
+
+def _usual_names(kinds: Iterable[Kind]) -> dict[str, str]:
+    """Return what the bundled abbreviations stand for, if *kinds* are written in them alone."""
+    table = read_table(EXAMPLES / "kempen_harbusch_names.tsv")
+    names = dict(zip(table.texts("short"), table.texts("long"), strict=True))
+    is_abbreviated = all({kind.label, *kind.values} <= names.keys() for kind in kinds)
+    return names if is_abbreviated else {}
