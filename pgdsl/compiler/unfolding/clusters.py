@@ -1,16 +1,25 @@
 """The rules of each class of phrase: its uses, with the frames that cluster with them, in order."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import product
 from math import prod
+from random import Random
 from typing import NamedTuple, cast
 
-from pgdsl.compiler.unfolding.contents import Content, Tokens, Unspelt, are_categories, fill_runs
+from pgdsl.compiler.unfolding.contents import (
+    Content,
+    Outcome,
+    Tokens,
+    Unspelt,
+    are_categories,
+    fill_runs,
+)
 from pgdsl.compiler.unfolding.members import TOP, Link, Member, Members, Outline
 from pgdsl.compiler.unfolding.phrases import Use
 from pgdsl.compiler.unfolding.seating import Run, Seating, Usher
+from pgdsl.compiler.unfolding.size import SAMPLED_SHARE
 from pgdsl.compiler.unfolding.store import Body, total_by_key
 from pgdsl.compiler.unfolding.symbols import Symbols
 from pgdsl.compiler.unfolding.views import View
@@ -37,6 +46,16 @@ class _Option(NamedTuple):
     weight: float
 
 
+class _Seated(NamedTuple):
+    """A frame with its links filled: its *seating*, and the *contents* of the branches in it."""
+
+    seating: Seating
+    contents: list[Content]
+    modifiers: int
+    verbs: int
+    weight: float
+
+
 class ClusterUnfolder:
     """Orders the phrases of one category."""
 
@@ -55,6 +74,8 @@ class ClusterUnfolder:
             sum(bool(where and where.clusters) for where in layout.choices) > 1
             for layout in {use.layout for phrase in phrases for use in phrase.uses}
         )
+        #: The top frames of all drafts, and the ways to fill their links.
+        self._drafted: dict[Member, list[list[_Option]]] = {}
         self._seat = cache(self._find_seating)
         self._options = cache(self._find_options)
         self._tails = cache(self._find_tails)
@@ -69,8 +90,21 @@ class ClusterUnfolder:
             by_start[start].append((rest, use.weight))
         draft = {start: total_by_key(weighted) for start, weighted in by_start.items()}
         for rest in (rest for rests in draft.values() for rest in rests):
-            self._options(rest, self._limits.verbs, TOP)
+            self._drafted[rest] = [*self._options(rest, self._limits.verbs, TOP).values()]
         return draft
+
+    def survey(self) -> None:
+        """Tell the guard of the orders that the drafts will take, without spelling them out."""
+        verbs = self._limits.verbs
+        for member in sorted(self._drafted, key=lambda member: -len(member.contents)):
+            unlike = (_seated_unlike(options) for options in self._drafted[member])
+            for _ in self._seat_each(member, product(*unlike), (0, 0), verbs, TOP):
+                pass
+        category, random = self._view.automaton.category, Random(0).random
+        for member, options in self._drafted.items():
+            sample = (chosen for chosen in product(*options) if random() < SAMPLED_SHARE)
+            for seated in self._seat_each(member, sample, (0, 0), verbs, TOP):
+                self._guard.add_sampled(category, prod(map(len, self._outcomes(seated))) - 1)
 
     def finish(self, draft: Draft) -> dict[Body, float]:
         """Return the rules of a drafted phrase."""
@@ -148,12 +182,17 @@ class ClusterUnfolder:
     ) -> Seating | None:
         return self._usher.seat(outline.path, outline.own, below, shared, owner)
 
-    def _arrange(
-        self, member: Member, shared: tuple[int, int], verbs: int, owner: int
-    ) -> Iterator[tuple[_Tail, float]]:
-        """Yield each way for *member* and at most *verbs* frames in all to fill its own slots."""
-        options, outcomes = self._options(member, verbs, owner), self._arranger.outcomes
-        for chosen in product(*options.values()):
+    def _seat_each(
+        self,
+        member: Member,
+        choices: Iterable[tuple[_Option, ...]],
+        shared: tuple[int, int],
+        verbs: int,
+        owner: int,
+    ) -> Iterator[_Seated]:
+        """Yield *member* with each of the *choices* for its links that can succeed."""
+        links = self._options(member, verbs, owner)
+        for chosen in choices:
             modifiers, verb_count, weight = member.modifiers, 1, 1.0
             for tail, _, share in chosen:
                 modifiers += tail.modifiers
@@ -166,14 +205,27 @@ class ClusterUnfolder:
             if seating is None:
                 continue
             contents = cast(list[Content], list(member.contents))
-            for number, (tail, content, _) in zip(options, chosen, strict=True):
+            for number, (tail, content, _) in zip(links, chosen, strict=True):
                 contents[number] = content
                 contents += tail.contents
+            yield _Seated(seating, contents, modifiers, verb_count, weight)
+
+    def _outcomes(self, seated: _Seated) -> list[list[Outcome]]:
+        contents = seated.contents
+        return [
+            self._arranger.outcomes(contest, tuple([contents[number] for number in numbers]))
+            for contest, numbers in seated.seating.contests
+        ]
+
+    def _arrange(
+        self, member: Member, shared: tuple[int, int], verbs: int, owner: int
+    ) -> Iterator[tuple[_Tail, float]]:
+        """Yield each way for *member* and at most *verbs* frames in all to fill its own slots."""
+        choices = product(*self._options(member, verbs, owner).values())
+        for seated in self._seat_each(member, choices, shared, verbs, owner):
+            seating, contents, modifiers, verb_count, weight = seated
             left_over = [contents[number] for number in seating.unsettled_numbers]
-            ways = [
-                outcomes(contest, tuple([contents[number] for number in numbers]))
-                for contest, numbers in seating.contests
-            ]
+            ways = self._outcomes(seated)
             self._guard.add_arrangements(self._view.automaton.category, prod(map(len, ways)) - 1)
             for outcome in product(*ways):
                 fillings: dict[Run, Tokens] = {}
@@ -192,6 +244,11 @@ class ClusterUnfolder:
         if tokens == content.whole:
             return content
         return self._symbols.fixed_content(content.kinds[0][0], tokens)
+
+
+def _seated_unlike(options: list[_Option]) -> Iterable[_Option]:
+    """Return one of each set of *options* that the frame above cannot tell apart in seating."""
+    return {(o.tail.unsettled, o.tail.modifiers, o.tail.verbs): o for o in options}.values()
 
 
 def _lower_owner(owner: int, link: int) -> int:

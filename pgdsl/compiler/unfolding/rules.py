@@ -95,6 +95,8 @@ class _Unfolding:
             phrase, outside, number = symbols.pending.pop()
             draft = unfolders[phrase.category].draft(phrase.uses, outside)
             drafts.append((phrase.category, number, draft))
+        for unfolder in unfolders.values():
+            unfolder.survey()
         for category, number, draft in drafts:
             store.bodies[number] = unfolders[category].finish(draft)
         for (number, text), respelt in symbols.arranger.respelt.items():

@@ -6,12 +6,10 @@ their other suitors. All that a governor needs to know of the frames below it is
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, permutations, product
 from math import factorial, prod
 from typing import NamedTuple
-
-import attrs
 
 from pgdsl.compiler.production.automata import Automaton
 from pgdsl.compiler.production.competitions import find_competitions, find_rivals
@@ -80,13 +78,35 @@ class Fragment(Plan):
 Arrivals = tuple[tuple[int, ...], ...]
 
 
-@attrs.frozen(eq=False)
 class Contest:
-    """How some branches can come out: for each run, those in it, and the arrivals that do that."""
+    """Branches that contend for some *runs*. No order is tried until the outcomes are asked for."""
 
-    runs: tuple[Run, ...]
-    competitions: tuple[tuple[int, ...], ...]
-    outcomes: dict[tuple[tuple[int, ...], ...], list[Arrivals]]
+    def __init__(self, fragment: Fragment) -> None:
+        self._fragment = fragment
+        self.runs = tuple(dict.fromkeys(suit.run for suit in fragment.suits.values()))
+
+    @cached_property
+    def competitions(self) -> list[list[int]]:
+        found = chain(*find_competitions(self._fragment))
+        return [[number for _, number in members] for members in found]
+
+    @cached_property
+    def is_possible(self) -> bool:
+        """Whether any order of arrival succeeds. As a rule the first does."""
+        return isinstance(self._fragment.fill(), dict) or bool(self.outcomes)
+
+    @cached_property
+    def outcomes(self) -> dict[tuple[tuple[int, ...], ...], list[Arrivals]]:
+        """How they can come out: for each run, those in it, and the arrivals that do that."""
+        outcomes = defaultdict(list)
+        for arrivals, ranking in _rankings(self.competitions):
+            filled = self._fragment.fill(ranking)
+            if isinstance(filled, dict):
+                by_run: dict[Run, tuple[int, ...]] = dict.fromkeys(self.runs, ())
+                for slot, positions in filled.items():
+                    by_run[self._fragment.suits[slot].run] += tuple([n for _, n in positions])
+                outcomes[tuple(by_run.values())].append(arrivals)
+        return outcomes
 
 
 class Seating(NamedTuple):
@@ -111,7 +131,7 @@ class Usher:
         self._lists: list[tuple[Seeker, ...]] = [()]
         self._list_numbers: dict[tuple[Seeker, ...], int] = {(): 0}
         self._seeker_numbers: dict[Seeker, int] = {}
-        self._contest = cache(self._hold_contest)
+        self._contest = cache(self._enter_contest)
 
     def seat(
         self,
@@ -179,7 +199,7 @@ class Usher:
                 continue
             numbers = tuple(sorted(group, key=ranks.__getitem__))
             contest = self._contest(tuple([seekers[number] for number in numbers]))
-            if not contest.outcomes:
+            if not contest.is_possible:
                 return None
             contests.append((contest, numbers))
         unsettled.sort(key=ranks.__getitem__)
@@ -189,25 +209,15 @@ class Usher:
             self._lists.append(rest)
         return Seating(tuple(runs), tuple(contests), self._list_numbers[rest], tuple(unsettled))
 
-    def _hold_contest(self, seekers: tuple[Seeker, ...]) -> Contest:
+    def _enter_contest(self, seekers: tuple[Seeker, ...]) -> Contest:
         fragment = Fragment(self._view.automaton, seekers)
-        runs = tuple(dict.fromkeys(suit.run for suit in fragment.suits.values()))
+        contest = Contest(fragment)
         category, rivals = self._view.automaton.category, find_rivals(fragment)
         functions = [fragment.item(member).function for member in chain(*rivals)]
         count = prod(factorial(len(members)) for members in rivals)
-        is_split = len({run.owner for run in runs}) > 1
+        is_split = len({run.owner for run in contest.runs}) > 1
         self._guard.foresee_arrivals(category, functions, count, is_split)
-        competitions = [*chain(*find_competitions(fragment))]
-        outcomes = defaultdict(list)
-        for arrivals, ranking in _rankings(competitions):
-            filled = fragment.fill(ranking)
-            if isinstance(filled, dict):
-                by_run: dict[Run, tuple[int, ...]] = dict.fromkeys(runs, ())
-                for slot, positions in filled.items():
-                    by_run[fragment.suits[slot].run] += tuple([n for _, n in positions])
-                outcomes[tuple(by_run.values())].append(arrivals)
-        members = tuple(tuple(number for _, number in each) for each in competitions)
-        return Contest(runs, members, outcomes)
+        return contest
 
 
 def _reaches(seeker: Seeker, slot: int, width: int) -> bool:
@@ -228,7 +238,7 @@ def _group(seekers: list[Seeker], suitors: dict[int, dict[int, int]]) -> list[li
     return groups
 
 
-def _rankings(competitions: list[list[Position]]) -> Iterator[tuple[Arrivals, list[Position]]]:
+def _rankings(competitions: list[list[int]]) -> Iterator[tuple[Arrivals, list[Position]]]:
     for arrivals in product(*(permutations(range(len(members))) for members in competitions)):
         pairs = zip(competitions, arrivals, strict=True)
-        yield arrivals, [members[number] for members, order in pairs for number in order]
+        yield arrivals, [(0, members[number]) for members, order in pairs for number in order]

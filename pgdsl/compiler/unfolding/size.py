@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from math import sqrt
 
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.variants import Variant
@@ -21,6 +22,10 @@ MOST_SPLIT_ARRIVALS = 720
 #: The most ways to end a cluster in `LONG_TAIL` verbs or more.
 MOST_LONG_TAILS = 1_500
 LONG_TAIL = 4
+#: The share of clusters whose orders are counted ahead, to estimate those of all.
+SAMPLED_SHARE = 1 / 64
+#: Such an estimate is taken to be too high by this many standard errors.
+_STANDARD_ERRORS = 6
 #: Trying one order of arrival costs as much as this many arrangements.
 _COST_OF_ARRIVAL = 10
 _MOST_FRAMES_NAMED = 3
@@ -32,7 +37,7 @@ class SizeGuard:
     def __init__(self, compiled: CompiledProduction) -> None:
         self._compiled = compiled
         self._uses: Counter[Variant] = Counter()
-        self._use_count = self._arrangements = 0
+        self._use_count = self._arrangements = self._sampled = self._sampled_squares = 0
 
     def foresee_uses(self, variant: Variant, count: int) -> None:
         """Refuse if *variant* is about to be filled in too many ways."""
@@ -47,7 +52,17 @@ class SizeGuard:
 
     def add_arrangements(self, category: str, count: int) -> None:
         self._arrangements += count
-        if self._arrangements > MOST_ARRANGEMENTS:
+        self._check_arrangements(category, self._arrangements)
+
+    def add_sampled(self, category: str, count: int) -> None:
+        """Refuse if a random sample of the arrangements to come shows that they are too many."""
+        self._sampled += count
+        self._sampled_squares += count**2
+        at_least = (self._sampled - _STANDARD_ERRORS * sqrt(self._sampled_squares)) / SAMPLED_SHARE
+        self._check_arrangements(category, self._arrangements + at_least)
+
+    def _check_arrangements(self, category: str, count: float) -> None:
+        if count > MOST_ARRANGEMENTS:
             problem = f"can be combined and ordered in over {MOST_ARRANGEMENTS:,} ways"
             self._refuse_clusters(category, problem)
 

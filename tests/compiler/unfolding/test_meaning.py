@@ -6,6 +6,7 @@ import pytest
 
 import pgdsl
 from pgdsl.compiler.unfolding import size
+from pgdsl.compiler.unfolding.clusters import ClusterUnfolder
 from tests.compiler.unfolding.test_agreement import probabilities
 
 SMALL = """
@@ -191,6 +192,19 @@ def test_compiling_refuses_and_names_the_cause(case, monkeypatch):
     text, message = REFUSED[case]
     with pytest.raises(pgdsl.GrammarError, match=message):
         pgdsl.Model.from_text("%start S\n" + text).compile()
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [
+        ("3 verbs, 4 modifiers", "can arrive in over 720 orders"),
+        ("5 verbs, 2 modifiers", "combined and ordered in over 1,500,000 ways"),
+    ],
+)
+def test_too_large_a_grammar_is_refused_before_its_rules_are_written(limit, message, monkeypatch):
+    monkeypatch.delattr(ClusterUnfolder, "finish")
+    with pytest.raises(pgdsl.GrammarError, match=message):
+        pgdsl.Model.from_text(f"use german\nlimit {limit}").compile()
 
 
 def test_an_operator_is_found_behind_another_phrase_of_the_first_slot():
