@@ -1,6 +1,6 @@
 """Joins linked modules into one checked grammar."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, label
 from pgdsl.grammar.features import place_of
@@ -29,6 +29,7 @@ class Assembly:
 
     def __init__(self, linker: Linker) -> None:
         self._root = linker.root.module
+        self._file_numbers = {file.module.source.name: n for n, file in enumerate(linker.files)}
         self._merger = Merger()
         self._directives = self._merger.directives(linker.root)
         self._settings = settings_from(self._directives)
@@ -62,7 +63,7 @@ class Assembly:
         if not self.has_errors:
             self._check_reachable(start)
         self.grammar = self._build(start)
-        _sort_by_place(self.diagnostics, [file.module for file in linker.files])
+        _sort_by_place(self.diagnostics, self._file_numbers)
 
     @property
     def has_errors(self) -> bool:
@@ -87,8 +88,11 @@ class Assembly:
 
     def _choose_start(self) -> Category:
         """Take the head of the first rule, as NLTK does, in the file where that reaches most."""
-        root_first = sorted(self.modules, key=lambda module: module.source is not self._root.source)
-        heads = [module.first_head for module in root_first if module.first_head]
+        modules = [module for module in self.modules if module.first_head]
+        # New weights, in whatever order they are listed, must not change what a sentence is.
+        modules = [module for module in modules if "override" not in module.directives] or modules
+        modules.sort(key=lambda module: self._file_numbers[module.source.name])
+        heads = [module.first_head for module in modules if module.first_head]
         choices = [(head.value, label(head.span), "its rule comes first") for head in heads]
         if self._performance and (categories := self._performance.categories):
             name = next((name for name in categories if name == "S"), categories[0])
@@ -151,9 +155,7 @@ def _contents(modules: Sequence[Module]) -> tuple[list[Rule], list[WordList]]:
     return rules, [word_list for module in modules for word_list in module.word_lists]
 
 
-def _sort_by_place(diagnostics: list[Diagnostic], modules: Sequence[Module]) -> None:
-    files = {module.source.name: position for position, module in enumerate(modules)}
-
+def _sort_by_place(diagnostics: list[Diagnostic], files: Mapping[str, int]) -> None:
     def place(diagnostic: Diagnostic) -> tuple[int, int]:
         if not diagnostic.labels:
             return len(files), 0

@@ -70,7 +70,7 @@ class _Changes:
 
     def module(self) -> str:
         rules = (Rule(h, *each) for h, weights in self._rules.items() for each in weights.items())
-        statements = ["use original", *["%override"] * bool(self._rules), *map(print_rule, rules)]
+        statements = ["use original", "%override", *map(print_rule, rules)]
         statements += [print_weights(self._weights.values())] if self._weights else []
         statements += [print_order_model(self._orders)] if self._orders else []
         return "\n".join(statements)

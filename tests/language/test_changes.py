@@ -53,6 +53,26 @@ def test_a_precedence_and_a_weight_change_the_orders():
     assert changed.orders(control).count().orders == 1
 
 
+def test_a_change_wins_over_a_fitted_module(tmp_path):
+    (tmp_path / "fit.pg").write_text(
+        "%override\narrival { SUBJ before DOBJ [0.7] }\nweights { send cluster [2] }"
+    )
+    (tmp_path / "mine.pg").write_text('use german\nuse "fit.pg"')
+    changed = pgdsl.load(tmp_path / "mine.pg").changed("SUBJ before DOBJ [0.1]", "send cluster [5]")
+
+    performance = changed.grammar.performance
+    assert performance.orders.statements[-1].probability == 0.1
+    assert [each.value for each in performance.weights] == [5]
+
+
+@pytest.mark.parametrize("line", ["NP -> 'he' [0.4]", "Text -> S [1]", "VP -> 'ran' [0.5]"])
+def test_a_change_leaves_an_undeclared_start_symbol_alone(tmp_path, line):
+    (tmp_path / "verbs.pg").write_text("VP -> 'ran' | 'said' S")
+    (tmp_path / "g.pg").write_text("use verbs\nS -> NP VP\nNP -> 'he' | 'that' S\nText -> S")
+
+    assert pgdsl.load(tmp_path / "g.pg").changed(line).grammar.start == "S"
+
+
 def test_a_changed_constraint_leaves_the_others():
     model = Model.from_text(
         "use german\narrival constraints { SUBJ before _ [1]; IOBJ before _ [2] }"
