@@ -34,6 +34,12 @@ def compiled_rules(compiled: CompiledGrammar) -> Grammar:
         else:
             rules.append(Rule(head, (terminal,), weight))
     start = table.categories[table.start]
+    if compiled.unknown_words:
+        # A word or class that no sentence has still bears on what the unknown words cost.
+        used = {symbol for rule in rules for symbol in rule.body}
+        used.update(Word(word) for listed in words.values() for word in listed)
+        declared = map(table.terminal, range(len(table.entry_starts) - 1))
+        rules += (Rule(start, (each,), 0.0) for each in declared if each not in used)
     return Grammar(
         start,
         tuple(sorted(rules, key=lambda rule: (rule.head != start, rule.head))),

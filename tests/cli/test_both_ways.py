@@ -108,3 +108,16 @@ def test_a_sentence_gives_its_mobile_or_says_where_it_dies(cli, small):
     outcome = cli("mobile", small, "he sees he")
     assert outcome.status == 1
     assert 'word 3, "he", is impossible' in outcome.err
+
+
+def test_an_export_keeps_the_words_and_classes_that_no_sentence_has(tmp_path):
+    """Without them, more words would be unknown, and every unknown word would cost otherwise."""
+    model = pgdsl.Model.from_text(
+        "%start S\n%unknown\nS -> N 'ran'\nX -> 'fox' N\n"
+        "N -> 'owl' [3] | 'mus' [0] | <*> [1] | <*ing> [0]"
+    )
+    model.export(tmp_path / "out.pg")
+    exported = pgdsl.load(tmp_path / "out.pg")
+    for word in ("mus", "fox", "king", "owls"):
+        expected = model.surprisal(word)["surprisal"]
+        assert exported.surprisal(word)["surprisal"] == pytest.approx(expected)
