@@ -1,4 +1,7 @@
-"""Running integrals of smooth functions, by Gauss-Legendre collocation on a row of panels."""
+"""Running integrals of smooth functions, by Gauss-Legendre collocation on a row of panels.
+
+It is plain Python, so that generating a sentence does not wait for numpy to load.
+"""
 
 import math
 from collections.abc import Sequence

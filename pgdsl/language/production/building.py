@@ -1,6 +1,5 @@
 """A statement's syntax tree to its value."""
 
-import math
 from typing import Any, NamedTuple
 
 from lark import Token, Transformer, v_args
@@ -26,6 +25,8 @@ from pgdsl.language.notation import read_weight, unquote
 
 #: In a kind it stands for any function, and among principal parts for the default.
 BLANK = "_"
+#: Within these bounds, the integrals of arrival times keep about seven digits.
+_LEAST_DEVIATION, _LONGEST_TIME = 1e-4, 1e5
 
 Names = tuple[Name, ...]
 Filling = tuple[Role, tuple[Foot, ...]]
@@ -271,8 +272,9 @@ class Builder(Transformer[Token, Any]):
 
     def time(self, kind: Kind, mean: Name, deviation: Name | None) -> orders.ArrivalTime:
         spread = self._number(deviation) if deviation else 1.0
-        if deviation and spread <= 0:
-            self._refuse(deviation, "a deviation must be above 0", "leave it out for +- 1.")
+        if deviation and spread < _LEAST_DEVIATION:
+            title = f"a deviation must be at least {_LEAST_DEVIATION}"
+            self._refuse(deviation, title, "leave it out for +- 1.")
         return orders.ArrivalTime(kind, self._number(mean), spread, span=mean.span)
 
     def weights(self, *weights: Weight) -> Weights:
@@ -296,9 +298,9 @@ class Builder(Transformer[Token, Any]):
         return least
 
     def _number(self, written: Name) -> float:
-        if math.isfinite(float(written)):
+        if abs(float(written)) <= _LONGEST_TIME:
             return float(written)
-        self._refuse(written, f"{written} is too large", "use a smaller unit.")
+        self._refuse(written, f"{written} is too large", f"the most is {_LONGEST_TIME:,.0f}; use a larger unit.")
         return 1.0
 
     def _weight(self, written: Name, sign: str = "") -> float:

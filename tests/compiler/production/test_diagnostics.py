@@ -113,6 +113,7 @@ CASES = {
     "bad numbers": "arrival { SUBJ before DOBJ [1.5]; SUBJ before CMP; CMP before CMP [0.5] }\n"
     "limit 0 verbs, 2 modifiers\nweights { frame noun [-1] }",
     "bad times": "arrival times { SUBJ at 1e999; DOBJ at 0 +- 0 }",
+    "times beyond arithmetic": "arrival times { SUBJ at 1 +- 1e-17; DOBJ at -1e9 +- 1e200 }",
     "two order models": "arrival { SUBJ before DOBJ [0.5] }\narrival times { SUBJ at 1 }",
 }
 
