@@ -26,7 +26,7 @@ def _number_texts(values: Sequence[Any]) -> list[str] | None:
     """Return a column of numbers as text, ten times as fast as ``repr``; None for other columns."""
     try:
         array = msgspec.json.encode(values).decode()
-    except TypeError:
+    except (TypeError, RecursionError):  # It would go down into a tree, however deep.
         return None
     if any(mark in array for mark in ('"', "true", "false", "{")) or array.count("[") > 1:
         return None
@@ -108,7 +108,7 @@ def _json_value(value: object) -> object:
         return None
     if isinstance(value, float):
         return float(value) + 0.0 if isfinite(value) else cell_text(value)
-    return value
+    return value if isinstance(value, int) else cell_text(value)
 
 
 def _write_jsonl(names: Sequence[str], batches: Iterable[Batch], path: Path) -> None:

@@ -15,6 +15,8 @@ from hypothesis import strategies as st
 from pgdsl.cli import table_formats
 from pgdsl.cli.output import EXTENSIONS, write_table
 from pgdsl.cli.terminal_tables import show_on_terminal
+from pgdsl.experiments.combining import Ranked
+from pgdsl.grammar.trees import Awaited, Tree
 from pgdsl.support.errors import InputError
 from pgdsl.support.results import ResultTable
 from pgdsl.support.tables import read_table
@@ -45,6 +47,16 @@ def test_special_values_are_spelt_for_r():
 def test_text_and_numbers_read_back_unchanged(rows):
     _, *read = csv.reader(io.StringIO(tsv(["a", "b"], rows), newline=""), delimiter="\t")
     assert [(text, float(number)) for text, number in read] == rows
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_trees_and_rankings_are_the_same_text_in_every_format(tmp_path, extension):
+    deep = partial = Tree("S", (Tree("N", ("owls",)), Tree("Modifier"), Awaited("VP")))
+    for _ in range(2000):
+        deep = Tree("S", (deep,))
+    for value in (partial, deep, Ranked([(partial, 0.5), ("hoot", 0.25)])):
+        write_table(["n"], [[value]], path := tmp_path / f"t{extension}")
+        assert read_table(path).texts("n") == [str(value)]
 
 
 def test_a_word_that_is_a_quote_mark_is_quoted():
