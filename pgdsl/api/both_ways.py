@@ -11,6 +11,7 @@ from pgdsl.api.comprehension import Comprehension
 from pgdsl.api.production import Producing
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath, write_text
+from pgdsl.support.prose import counted
 
 if TYPE_CHECKING:
     from pgdsl.runtime.mobiles.reading import MobileReader, ParsedMobile
@@ -58,7 +59,8 @@ class BothWays(Comprehension, Producing):
         from pgdsl.runtime.earley.sampling import Sampler
 
         if count < 0 or most_words < 0:
-            raise InputError(f"cannot draw {count} sentences of up to {most_words} words")
+            sentences, words = counted(count, "sentence"), counted(most_words, "word")
+            raise InputError(f"cannot draw {sentences} of up to {words}")
         sampler = Sampler(self.compiled.rules)
         yield from map(" ".join, sampler.draw(count, most_words, seed))
         if sampler.rejected:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pgdsl.api.fitting import Fitting, Text
 from pgdsl.support.files import StrPath, normalise
-from pgdsl.support.prose import list_some
+from pgdsl.support.prose import counted, list_some
 
 if TYPE_CHECKING:
     from pgdsl.fitting.extension import Extension
@@ -52,7 +52,8 @@ class Extending(Fitting):
 
         frequent = {new: count for new, count in counts.items() if count >= max(at_least, 1)}
         grammar, added = extend_lexicon(self.grammar, frequent)
-        notes = [f"Extended the lexicon with {len(added):,} of {len(counts):,} different words."]
+        offered = counted(len(counts), "different word")
+        notes = [f"Extended the lexicon with {len(added):,} of {offered}."]
         if split:
             notes.append(f"Left out what is not one token for this grammar: {list_some(split)}.")
         lines = self.loaded.sources[0].text.partition("\n\n")[0].split("\n")

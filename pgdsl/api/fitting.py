@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pgdsl.api.production import Producing
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
+from pgdsl.support.prose import counted
 
 if TYPE_CHECKING:
     from pgdsl.experiments.sources import Source
@@ -55,7 +56,7 @@ class Fitting(Producing):
         if isinstance(held_out, float | int):
             if not 0 < held_out < 1 or len(training) < 2:
                 raise InputError(
-                    f"cannot hold out {held_out:.0%} of {len(training)} sentences",
+                    f"cannot hold out {held_out:.0%} of {counted(len(training), 'sentence')}",
                     hint="give a share, such as 10% or 0.1, of at least two sentences.",
                 )
             cut = len(training) - min(max(1, round(held_out * len(training))), len(training) - 1)

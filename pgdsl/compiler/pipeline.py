@@ -16,6 +16,7 @@ from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Severity
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.language.loading import collection_paused
 from pgdsl.language.sources import SourceFile
+from pgdsl.support.prose import counted
 
 if TYPE_CHECKING:
     from pgdsl.compiler.production.compiled import CompiledProduction
@@ -111,7 +112,10 @@ def _report(
         from pgdsl.compiler.unfolding.report import describe_frames
 
         yield from describe_frames(production)
-    yield "automata", f"{state_count:,} states and {len(tables.arc_weights):,} arcs"
+    yield (
+        "automata",
+        f"{counted(state_count, 'state')} and {counted(len(tables.arc_weights), 'arc')}",
+    )
     yield "mass in sentences", f"{mass:.9g}"
 
 

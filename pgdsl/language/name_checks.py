@@ -14,6 +14,7 @@ from pgdsl.language.directives import Directive
 from pgdsl.language.notation import SYMBOL, quote_word, read_symbol
 from pgdsl.language.weight_checks import is_from_nltk
 from pgdsl.support.errors import InputError, suggest_name
+from pgdsl.support.prose import counted
 
 #: A run reports this many undefined categories one by one; a warning names this many.
 MOST_UNDEFINED = 50
@@ -47,7 +48,8 @@ def check_defined(
         labels = label(_span_in(rule, name))
         yield Diagnostic(f"{name} has no rules", labels, _how_to_define(str(name), defined))
     if len(strict) > MOST_UNDEFINED:
-        yield Diagnostic(f"{len(strict) - MOST_UNDEFINED} more categories have no rules")
+        more = counted(len(strict) - MOST_UNDEFINED, "more category has", "more categories have")
+        yield Diagnostic(f"{more} no rules")
     if lenient := [str(name) for name in uses if name not in strict]:
         verb, pronoun = ("has", "it") if len(lenient) == 1 else ("have", "them")
         yield Diagnostic(

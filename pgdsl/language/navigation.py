@@ -30,6 +30,7 @@ from pgdsl.language.notation import (
     read_symbol,
 )
 from pgdsl.language.production.parsing import FORMS
+from pgdsl.support.prose import counted
 
 #: A description shows this many of a category's rules, or this many lines of a declaration.
 RULES_SHOWN = 10
@@ -125,7 +126,7 @@ def _describe_category(span: Span, category: Category, definition: Definition) -
     for spans in ([r.span for r in definition.rules], [w.span for w in definition.word_lists]):
         for place in filter(None, spans):
             firsts.setdefault(place.source.name, place)
-    summary = f"{category} has {_count(len(shares), 'rule')}."
+    summary = f"{category} has {counted(len(shares), 'rule')}."
     return Meaning(span, summary, _likeliest(shares), tuple(map(_head_before, firsts.values())))
 
 
@@ -137,7 +138,7 @@ def _describe_word(span: Span, word: Symbol, definitions: Iterable[Definition]) 
         for rule, share in _with_shares(each.alternatives())
         if word in rule.body
     ]
-    summary = f"{print_symbol(word)} is in {_count(len(shares), 'rule')}."
+    summary = f"{print_symbol(word)} is in {counted(len(shares), 'rule')}."
     return Meaning(span, summary, _likeliest(shares)) if shares else None
 
 
@@ -158,10 +159,6 @@ def _likeliest(shares: Sequence[tuple[Rule, float]]) -> str:
         for rule, share in heapq.nlargest(RULES_SHOWN, shares, key=lambda pair: pair[1])
     ]
     return "\n".join(align_rules(rows))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def completions_at(inspection: Inspection, offset: int) -> tuple[Span, dict[str, Kind]]:

@@ -6,6 +6,11 @@ MOST_LISTED = 10
 _CONTROL_CHARACTERS = {c: f"\\x{c:02x}" for c in (*range(32), *range(127, 160)) if chr(c) != "\n"}
 
 
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Return "1 tree" or "2,000 trees". Give the *plural* if it is not the *noun* and an s."""
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
 def list_some(things: Sequence[object], separator: str = ", ") -> str:
     """Return the first few *things*, and how many more there are."""
     listed = separator.join(map(str, things[:MOST_LISTED]))

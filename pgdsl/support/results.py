@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import attrs
 
 from pgdsl.support.errors import InputError, suggest_name
-from pgdsl.support.prose import printable
+from pgdsl.support.prose import counted, printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -126,7 +126,7 @@ class ResultTable:
 
     def _footer(self) -> list[str]:
         hidden = len(self) - _ROWS_SHOWN
-        return [f"and {hidden:,} more rows"] * (hidden > 0) + list(self.notes)
+        return [f"and {counted(hidden, 'more row')}"] * (hidden > 0) + list(self.notes)
 
     def __repr__(self) -> str:
         rows = [list(self.columns), *self._shown_rows()]

@@ -21,6 +21,7 @@ from pgdsl.cli.repl.dispatch import find_command, take_line
 from pgdsl.cli.repl.session import Session
 from pgdsl.language.highlighting import PgLexer
 from pgdsl.support.errors import PgdslError
+from pgdsl.support.prose import counted
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 # The terminal's own colours suit a light background and a dark one.
@@ -118,7 +119,7 @@ def _message(session: Session) -> str:
     """Return the prompt, which says what makes the numbers differ from those of the file."""
     bench = session.bench
     count = len(bench.grammar.changes)
-    remarks = [f"{count} change{'s' * (count > 1)}"] * bool(count)
+    remarks = [counted(count, "change")] * bool(count)
     remarks += [f"beam {bench.beam.width}"] if bench.beam else []
     remarks += [f"only {session.only}"] if session.only else []
     name = bench.grammar.path.name.partition(".")[0]

@@ -6,12 +6,12 @@ from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.unfolding.open_weights import list_choices
 from pgdsl.grammar.orders import ArrivalModel, ConstraintModel, PrecedenceModel
 from pgdsl.grammar.production import Limits, Weighed
-from pgdsl.support.prose import list_some
+from pgdsl.support.prose import counted, list_some
 
 _MODELS = {
-    PrecedenceModel: "precedence probabilities",
-    ConstraintModel: "weighted constraints",
-    ArrivalModel: "arrival times",
+    PrecedenceModel: ("precedence probability", "precedence probabilities"),
+    ConstraintModel: ("weighted constraint", "weighted constraints"),
+    ArrivalModel: ("arrival time", "arrival times"),
 }
 _TOPICS = {
     Weighed.FRAME: "frames of",
@@ -23,18 +23,22 @@ _TOPICS = {
 
 
 def describe_bounds(limits: Limits) -> str:
-    verbs = f"{limits.verbs} verb{'s' * (limits.verbs != 1)}"
-    modifiers = f"{limits.modifiers} modifier{'s' * (limits.modifiers != 1)}"
+    verbs, modifiers = counted(limits.verbs, "verb"), counted(limits.modifiers, "modifier")
     return f"at most {verbs} in a cluster, and {modifiers} in a cluster or other phrase"
 
 
 def describe_frames(compiled: CompiledProduction) -> Iterator[tuple[str, str]]:
     """Yield lines of the report, each a topic and a finding."""
     source = compiled.source
-    yield "frames", f"{len(compiled.frames):,}, with {len(compiled.lexicon.lemmas):,} lemmas"
+    yield (
+        "frames",
+        f"{len(compiled.frames):,}, with {counted(len(compiled.lexicon.lemmas), 'lemma')}",
+    )
     yield "bounds", describe_bounds(source.limits)
     count = len(source.orders.statements)
-    stated = f"{count:,} {_MODELS[type(source.orders)]}, and no preference between other pairs"
+    stated = (
+        f"{counted(count, *_MODELS[type(source.orders)])}, and no preference between other pairs"
+    )
     yield "order", stated if count else "no preferences: all arrival orders are equally likely"
     yield "written weights", f"{len(source.weights):,}"
     equal = [choice for choice in list_choices(compiled) if not choice.is_written]

@@ -8,6 +8,7 @@ from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.variants import Variant
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, label
 from pgdsl.grammar.features import place_of
+from pgdsl.language.production.printer import print_limits
 from pgdsl.support.prose import list_some
 
 #: The most ways to fill the branches of one variant of a frame, and of all frames together.
@@ -109,8 +110,7 @@ class SizeGuard:
         return f"the features {list_some(names)}" if names else ""
 
     def _limits(self) -> str:
-        limits = self._compiled.source.limits
-        return f"limit {limits.verbs} verbs, {limits.modifiers} modifiers"
+        return print_limits(self._compiled.source.limits)
 
     def _refuse(self, variants: Sequence[Variant], problem: str, causes: Sequence[str]) -> None:
         frames = list(dict.fromkeys(each.frame for each in variants))[:_MOST_FRAMES_NAMED]

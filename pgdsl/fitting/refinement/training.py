@@ -21,11 +21,12 @@ from pgdsl.grammar.trees import Tree
 from pgdsl.language.loading import collection_paused
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
+from pgdsl.support.prose import counted
 from pgdsl.treebanks.conventions import ROOT, choose
 from pgdsl.treebanks.induction import Induction, describe, training_samples
 from pgdsl.treebanks.markovisation import ANNOTATION_MARK, INTERMEDIATE_MARK
 from pgdsl.treebanks.rare_words import Unknown, choose_classes
-from pgdsl.treebanks.treebank import Treebank, count
+from pgdsl.treebanks.treebank import Treebank
 
 MOST_ROUNDS = 7
 MOST_PARTS = 16
@@ -143,6 +144,6 @@ def _next_round(trainer: Trainer, part: Part, random: np.random.Generator) -> Pa
 def _describe_rounds(part: Part) -> str:
     stop = "; one more made them worse" if part.has_peaked else ""
     return (
-        f"In {count(part.rounds, 'round')}, trees set aside went from {part.bits[0]:.2f} "
+        f"In {counted(part.rounds, 'round')}, trees set aside went from {part.bits[0]:.2f} "
         f"to {part.bits[part.rounds]:.2f} bits a token{stop}."
     )

@@ -176,8 +176,7 @@ class Estimation:
         failed = list(compress(sentences, ~has_parse))
         if not has_parse.any():
             raise InputError(
-                f"the grammar can parse none of the {len(sentences):,} {use} sentences"
-                + _unknown_words(failed),
+                f"the grammar can parse none of the {use} sentences" + _unknown_words(failed),
                 hint="pgdsl run shows where each of them fails.",
             )
         note = f"{use} sentences: {has_parse.sum():,}"

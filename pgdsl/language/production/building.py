@@ -300,7 +300,8 @@ class Builder(Transformer[Token, Any]):
     def _number(self, written: Name) -> float:
         if abs(float(written)) <= _LONGEST_TIME:
             return float(written)
-        self._refuse(written, f"{written} is too large", f"the most is {_LONGEST_TIME:,.0f}; use a larger unit.")
+        hint = f"the most is {_LONGEST_TIME:,.0f}; use a larger unit."
+        self._refuse(written, f"{written} is too large", hint)
         return 1.0
 
     def _weight(self, written: Name, sign: str = "") -> float:

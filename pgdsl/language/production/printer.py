@@ -20,6 +20,7 @@ from pgdsl.language.production.terms import (
     print_pattern,
     quote_lemma,
 )
+from pgdsl.support.prose import counted
 
 
 def print_production(production: Production) -> str:
@@ -46,12 +47,17 @@ def print_production(production: Production) -> str:
         ),
         print_order_model(production.orders) if production.orders != PrecedenceModel() else "",
         print_weights(production.weights) if production.weights else "",
-        f"limit {limits.verbs} verbs, {limits.modifiers} modifiers\n" if limits != Limits() else "",
+        f"{print_limits(limits)}\n" if limits != Limits() else "",
         "".join(
             f"mobile {each.name} = {print_mobile(each.mobile)}\n" for each in production.mobiles
         ),
     ]
     return "\n".join(filter(None, paragraphs))
+
+
+def print_limits(limits: Limits) -> str:
+    """Return a ``limit`` statement."""
+    return f"limit {counted(limits.verbs, 'verb')}, {counted(limits.modifiers, 'modifier')}"
 
 
 def _spaced(*pieces: str) -> str:

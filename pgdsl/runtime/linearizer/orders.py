@@ -17,6 +17,7 @@ from pgdsl.runtime.linearizer.listing import Ranked, SpeltForest, best_first, dr
 from pgdsl.runtime.linearizer.machine import Machine, NodeSlot
 from pgdsl.runtime.linearizer.matching import Derivation, as_spelt, match_sentence
 from pgdsl.support.errors import InputError
+from pgdsl.support.prose import counted
 from pgdsl.support.results import Displayed, Part, ResultTable
 
 #: The most sentences that `Orders.all` and `Orders.top` give.
@@ -73,10 +74,8 @@ class Orders(Displayed):
         """What a reader of these results should know."""
         if not self._shaped.forest.is_bounded:
             return []
-        verbs = self._compiled.source.limits.verbs
-        return [
-            f"this mobile has very many choices, so clusters of over {verbs} verbs are left out"
-        ]
+        verbs = counted(self._compiled.source.limits.verbs, "verb")
+        return [f"this mobile has very many choices, so clusters of over {verbs} are left out"]
 
     @cached_property
     def _spelt(self) -> SpeltForest:

@@ -139,6 +139,14 @@ def test_the_report_names_the_weights_that_are_equal_shares():
     }
 
 
+def test_the_report_has_the_singular_for_one_of_anything():
+    text = "frame f: S { HD anchor v }\nword go: f\narrival times { HD at 1 }"
+    reports = [pgdsl.Model.from_text(each).compile() for each in (text, "S -> A A\nA -> 'a'")]
+    assert reports[0]["frames"] == "1, with 1 lemma"
+    assert reports[0]["order"].startswith("1 arrival time,")
+    assert reports[1]["automata"].endswith(" 1 arc")
+
+
 def test_each_missing_word_is_named_with_a_line_to_copy():
     notes = pgdsl.Model.from_text(SMALL + "word Ann: name [sg]").surprisal("Sue sees Bo").notes
     assert '"Sue" needs a line like   word Ann: name [sg]' in notes[1]
