@@ -115,7 +115,7 @@ def _rescaled(head: Category, old: Weights, new: Weights) -> Weights:
 
 
 def _read(heading: str, line: str) -> Production:
-    text = f"{heading} {{ {line} }}"
+    text = f"{heading} {{\n{line}\n}}"
     production, errors = read_production([[Span(Source(_NAME, text), 0, len(text))]])
     if production is None or errors:
         raise GrammarError(errors)

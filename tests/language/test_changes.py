@@ -44,7 +44,7 @@ def test_a_precedence_and_a_weight_change_the_orders():
     german = pgdsl.load("german")
     clause = "glauben(SUBJ: ich, CMP: kaufen(SUBJ: Vater(DET: der), DOBJ: Wagen(DET: der)))"
     control = "glauben(SUBJ: ich, CMP: versuchen(SUBJ: er, CMP: lachen))"
-    changed = german.changed("DOBJ[full] before SUBJ[full] [0.8]", "send cluster [0]")
+    changed = german.changed("DOBJ[full] before SUBJ[full] [0.8]", "send cluster [0] # off")
 
     sentence = "ich glaube dass den Wagen der Vater kauft"
     assert changed.orders(clause).probability(sentence) == pytest.approx(0.8)
