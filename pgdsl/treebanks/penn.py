@@ -1,6 +1,7 @@
 """Penn Treebank brackets."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import accumulate
@@ -32,7 +33,10 @@ COMMENT = re.compile(r"\n(?:\*x\*|%%|;;|#(?!\))|</?[A-Za-z]+[ >]).*")
 _FIRST_INDENT = re.compile(r"(?:[ \t]*+\n)*+([ \t]{0,80})")
 _ROOT_START = re.compile(r"\s*\(\s*(?:\(|(?:ROOT|TOP|VROOT)[\s(])")
 # Only ASCII spaces divide: a word may have others inside it.
-_ITEM = re.compile(r"\)|[^) \t\n\f\v]+")
+_GAP, _LETTER = r"[ \t\n\f\v]*+", r"[^) \t\n\f\v]"
+_ITEM = re.compile(rf"\)|{_LETTER}+")
+#: A label; if it is a tag, its word and the ``)``; and the rest.
+_PIECE = re.compile(rf"(?s)\A{_GAP}({_LETTER}*+)(?:{_GAP}({_LETTER}++){_GAP}\))?(.*)")
 _FUNCTIONS = re.compile(r"(?<=[^-=])[-=].+")
 _INDICES = re.compile(r"(?<=.)[-=]\d+(?=$|[-=])")
 _ESCAPE = re.compile(r"\\([/*])")
@@ -41,7 +45,8 @@ _ESCAPE = re.compile(r"\\([/*])")
 def read_trees(document: Document, conventions: Conventions) -> Iterator[Tree | Broken]:
     """Yield the trees of *document*."""
     text = _hide_escaped_brackets(COMMENT.sub("\n", "\n" + document.text)[1:])
-    for trees in parse_blocks(document, _cut_blocks(text), partial(_parse, conventions)):
+    parse = partial(_parse, conventions, _piece_reader(conventions))
+    for trees in parse_blocks(document, _cut_blocks(text), parse):
         if isinstance(trees, Broken):
             yield trees
         else:
@@ -84,7 +89,9 @@ def _cut_blocks(text: str) -> Iterator[tuple[int, str]]:
         start, line = end, line + block.count("\n") + 1
 
 
-def _parse(conventions: Conventions, line: int, block: str) -> list[Tree]:
+def _parse(
+    conventions: Conventions, read_piece: Callable[[str], Piece], line: int, block: str
+) -> list[Tree]:
     before, *pieces = block.split("(")
     if stray := before.strip():
         line += before[: before.index(stray)].count("\n")
@@ -92,7 +99,7 @@ def _parse(conventions: Conventions, line: int, block: str) -> list[Tree]:
     keep_empty = conventions.empty_elements
     children: list[Tree | str] = []
     open_phrases: list[tuple[str, list[Tree | str]]] = []
-    for label, items in map(_piece_reader(conventions), map(str.rstrip, pieces)):
+    for label, items in map(read_piece, map(str.rstrip, pieces)):
         if label is not None:
             if len(open_phrases) > MAX_DEPTH:
                 raise MalformedError(TOO_DEEP)
@@ -139,30 +146,35 @@ def _piece_reader(conventions: Conventions) -> Callable[[str], Piece]:
     make_tokens = token_maker(conventions)
     surplus = _INDICES if conventions.function_tags else _FUNCTIONS
 
+    @lru_cache(maxsize=CACHED_WORDS)
+    def read_label(label: str) -> str:
+        # Rules are counted faster if equal labels are one object.
+        return sys.intern(label if label.startswith("-") else surplus.sub("", label))
+
     def read_word(word: str) -> tuple[str, ...]:
         return make_tokens(_ESCAPE.sub(r"\1", word) if "\\" in word else word)
 
-    def read_leaf(tag: str, word: str) -> list[Tree]:
+    def read_leaf(tag: str, word: str) -> tuple[Tree, ...]:
         if tag == EMPTY_TAG:
-            return [Tree(tag)] if conventions.empty_elements else []
+            return (Tree(tag),) if conventions.empty_elements else ()
         if tag in _MARKUP_TAGS or (tag, word) in _MARKUP_LEAVES:
-            return []
+            return ()
         if tag == "SYM" and word in ("-", "/"):
             tag = HYPHEN
-        return [Tree(tag, (token,)) for token in read_word(word)]
+        return tuple([Tree(tag, (token,)) for token in read_word(word)])
+
+    @lru_cache(maxsize=CACHED_WORDS)
+    def read_rest(text: str) -> tuple[str | None, ...]:
+        items: list[str | None] = []
+        for item in _ITEM.findall(text):
+            items += (None,) if item == ")" else read_word(item)
+        return tuple(items)
 
     @lru_cache(maxsize=CACHED_WORDS)
     def read_piece(piece: str) -> Piece:
-        items = _ITEM.findall(piece)
-        label: str | None = items.pop(0) if items and items[0] != ")" else ""
-        if label and ("-" in label[1:] or "=" in label) and label[0] != "-":
-            label = surplus.sub("", label)
-        children: list[Tree | str | None] = []
-        if label and len(items) > 1 and items[0] != ")" and items[1] == ")":
-            children += read_leaf(label, items[0])
-            label, items = None, items[2:]
-        for item in items:
-            children += (None,) if item == ")" else read_word(item)
-        return label, tuple(children)
+        label, word, rest = _PIECE.findall(piece)[0]
+        if word:
+            return None, read_leaf(read_label(label), word) + read_rest(rest)
+        return read_label(label), read_rest(rest)
 
     return read_piece
