@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import attrs
+import msgspec
 
 if TYPE_CHECKING:
     from pgdsl.support.drawing.base import Drawing
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 _Piece = str | tuple[type["Tree"], str] | None
 
 
-@attrs.frozen(eq=False, repr=False, getstate_setstate=False)
-class Tree:
+# A treebank has millions of nodes, and a struct is made several times as fast as an attrs class.
+class Tree(msgspec.Struct, frozen=True, eq=False, weakref=True):
     """A labelled node. A child that is a ``str`` is a word; no children is an empty element."""
 
     label: str
@@ -27,6 +27,10 @@ class Tree:
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Tree) and _flatten(self) == _flatten(other))
+
+    def __ne__(self, other: object) -> bool:
+        # A struct's own compares identity, whatever __eq__ says.
+        return not self == other
 
     def __hash__(self) -> int:
         return hash(tuple(_flatten(self)))
@@ -48,13 +52,11 @@ class Tree:
         return self.draw().svg()
 
 
-class Awaited(Tree):
+class Awaited(Tree, frozen=True):
     """A node of a partial analysis whose words are still to come, printed as ``(VP …)``.
 
     An awaited word has itself in quotes as its label, and the rest of a binarised phrase has none.
     """
-
-    __slots__ = ()
 
 
 class Parse(NamedTuple):
