@@ -23,7 +23,7 @@ from pgdsl.compiler.closures import Edges, Factors, factorise
 from pgdsl.compiler.graphs import find_components, group_positions
 from pgdsl.compiler.rule_table import RuleTable
 from pgdsl.compiler.semirings import Semiring
-from pgdsl.compiler.tables import LANES, Tables
+from pgdsl.compiler.tables import KEYS_AT_ONCE, LANES, Tables
 
 #: Beyond this many lexical categories, neighbours share a row. That only filters less.
 _MOST_LOOKAHEAD_ROWS = 511
@@ -110,7 +110,7 @@ def lay_out(table: RuleTable, arcs: Arcs, weighting: Weighting, *, merge: bool =
         lookaheads=lookaheads,
         lookahead_rows=_compact(lookahead_rows[:size]),
         arc_starts=_compact(starts_from_rows(binary.awaited, size)),
-        arc_lefts=_compact(binary.lefts),
+        arc_lefts=_compact(np.pad(binary.lefts, (0, KEYS_AT_ONCE))),
         arc_groups=_compact(groups),
         arc_weights=binary.weights,
         group_targets=_compact(binary.targets[group_examples]),

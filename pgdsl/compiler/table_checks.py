@@ -4,7 +4,7 @@ import numpy as np
 
 from pgdsl.compiler.arrays import Integers, rows_from_starts
 from pgdsl.compiler.rule_table import RuleTable
-from pgdsl.compiler.tables import LANES, Closure, Sweep, Tables
+from pgdsl.compiler.tables import KEYS_AT_ONCE, LANES, Closure, Sweep, Tables
 
 
 def are_sound(rules: RuleTable, tables: Tables) -> bool:
@@ -42,7 +42,7 @@ def _tables_are_sound(tables: Tables, category_count: int, terminal_count: int) 
         and tables.lookaheads.shape[1:] == (-(-node_count // 64),)
         and len(tables.lookahead_rows) == size
         and _below(len(tables.lookaheads), tables.lookahead_rows)
-        and len(tables.arc_lefts) == len(tables.arc_groups) == arc_count
+        and len(tables.arc_lefts) - KEYS_AT_ONCE == len(tables.arc_groups) == arc_count
         and _divides(tables.arc_starts, size, arc_count)
         and _below(len(tables.group_targets), tables.arc_groups)
         and (group_steps >= 0).all()

@@ -9,6 +9,8 @@ from pgdsl.compiler.arrays import Integers, Values
 
 #: Vectors are handled in blocks of this many values.
 LANES = 8
+#: Lists of nodes are looked through this many at a time, so they end in as many spare ones.
+KEYS_AT_ONCE = 8
 
 
 class Sweep(NamedTuple):
@@ -64,6 +66,7 @@ class Tables(NamedTuple):
     lookahead_rows: Integers
 
     arc_starts: Integers
+    #: With `KEYS_AT_ONCE` spare ones at the end.
     arc_lefts: Integers
     arc_groups: Integers
     arc_weights: Values

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import intrinsic
 
 from pgdsl.support.kernel_cache import KernelCache
 
@@ -30,6 +31,12 @@ def kernel_part(function: Function) -> Function:
         function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
     )
     return cast(Function, dispatcher)
+
+
+def primitive(define: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation of kernels, which *define* types and writes in LLVM's instructions."""
+    defined: Callable[..., Any] = intrinsic(define)
+    return defined
 
 
 def _compile(function: Callable[..., object], **options: bool) -> Any:

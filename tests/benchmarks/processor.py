@@ -49,6 +49,8 @@ def multiply_adds(chart, length):
     awaited = np.zeros(len(tables.group_targets), int)
     awaited[tables.arc_groups] = awaited_by_arc
 
+    lefts = tables.arc_lefts[: len(awaited_by_arc)]
+
     def groups_at(column):
         first, stop = columns.segment_item_starts[columns.segment_starts[column : column + 2]]
         return columns.item_groups[first:stop]
@@ -56,7 +58,7 @@ def multiply_adds(chart, length):
     for column in range(1, length):
         has_row = np.zeros(len(tables.node_heads), bool)
         has_row[columns.row_nodes[slice(*columns.row_starts[column : column + 2])]] = True
-        is_followed = has_row[tables.arc_lefts] & np.isin(tables.arc_groups, groups_at(column))
+        is_followed = has_row[lefts] & np.isin(tables.arc_groups, groups_at(column))
         count += is_followed.sum() * padded.py_func(column)
         categories, inner = chart.inner(column)
         for origin in range(1, column):

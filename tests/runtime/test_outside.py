@@ -67,6 +67,14 @@ def test_counts_through_cycles_match_a_numerical_derivative(grammar, data):
     assert direction @ counts == pytest.approx(slope, rel=1e-5, abs=1e-6)
 
 
+@pytest.mark.parametrize("length", [4, 8, 21])
+def test_counts_over_rows_of_every_width(length):
+    """Each tree of this grammar has the same rules, however it brackets the words."""
+    compiled = Model.from_text("S -> S 'and' S [1] | 'a' [2]").compiled
+    counts = expected_counts(compiled, [" and ".join("a" * length).split()])
+    assert counts == pytest.approx([length - 1, length])
+
+
 def test_counts_of_an_analysis_that_underflows():
     counts = expected_counts(Model.from_text(RIVALS).compiled, [["a"] * 200 + ["c"]])
     assert counts == pytest.approx([0, 1, 0, 0, 199, 1], abs=1e-8)

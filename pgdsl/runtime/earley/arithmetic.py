@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from pgdsl.compiler.tables import LANES
+from pgdsl.support.kernels import primitive
 
 #: The logarithm of zero. It is finite so that differences of it are not NaN.
 LOG_ZERO = -1e300
@@ -123,7 +124,11 @@ class _Emitter:
         return [self.builder.select(keep, *pair) for pair in pairs]
 
     def is_nonzero(self, value: _Parts) -> Any:
-        return self._any(self._nonzero(value[0]))
+        if self.logarithmic or value[0].type == _DOUBLE:
+            return self._any(self._nonzero(value[0]))
+        # No probability is negative, so it is enough, and quicker, to test the bits.
+        bits = self.builder.bitcast(value[0], ir.IntType(64 * LANES))
+        return self.builder.icmp_unsigned("!=", bits, bits.type(0))
 
     def nonzero_lanes(self, block: _Parts) -> Any:
         return _as_bits(self.builder, self._nonzero(block[0]))
@@ -200,68 +205,63 @@ def _operation(emit: Callable[..., Any], ring: Any, *operands: Any, result: Any 
     return result(ring, *operands), generate
 
 
-def _primitive(define: Callable[..., Any]) -> Callable[..., Any]:
-    defined: Callable[..., Any] = intrinsic(define)
-    return defined
-
-
-@_primitive
+@primitive
 def plus(_typing: Any, ring: Any, first: Any, second: Any) -> Any:
     return _operation(_Emitter.plus, ring, first, second)
 
 
-@_primitive
+@primitive
 def times(_typing: Any, ring: Any, first: Any, second: Any) -> Any:
     return _operation(_Emitter.times, ring, first, second)
 
 
-@_primitive
+@primitive
 def reciprocal(_typing: Any, ring: Any, value: Any) -> Any:
     return _operation(_Emitter.reciprocal, ring, value)
 
 
-@_primitive
+@primitive
 def zero_like(_typing: Any, ring: Any, value: Any) -> Any:
     return _operation(_Emitter.zero_like, ring, value)
 
 
-@_primitive
+@primitive
 def one_like(_typing: Any, ring: Any, value: Any) -> Any:
     return _operation(_Emitter.one_like, ring, value)
 
 
-@_primitive
+@primitive
 def total(_typing: Any, ring: Any, block: Any) -> Any:
     """The sum of a block's lanes."""
     number = types.float64 if block.part_count == 1 else types.complex128
     return _operation(_Emitter.total, ring, block, result=number)
 
 
-@_primitive
+@primitive
 def only_where(_typing: Any, ring: Any, mask: Any, value: Any) -> Any:
     """*value*, with zero in the lanes where *mask* is zero."""
     return _operation(_Emitter.only_where, ring, mask, value)
 
 
-@_primitive
+@primitive
 def is_nonzero(_typing: Any, ring: Any, value: Any) -> Any:
     """Whether any lane is not zero."""
     return _operation(_Emitter.is_nonzero, ring, value, result=types.boolean)
 
 
-@_primitive
+@primitive
 def nonzero_lanes(_typing: Any, ring: Any, block: Any) -> Any:
     """A bit for each lane that is not zero."""
     return _operation(_Emitter.nonzero_lanes, ring, block, result=types.int64)
 
 
-@_primitive
+@primitive
 def tiny_part(_typing: Any, ring: Any, value: Any) -> Any:
     """The lanes of *value* that may underflow, with zero in the others."""
     return _operation(_Emitter.tiny_part, ring, value)
 
 
-@_primitive
+@primitive
 def may_underflow(_typing: Any, ring: Any, value: Any) -> Any:
     """Whether any lane is so small that a product with it could be lost."""
     return _operation(_Emitter.may_underflow, ring, value, result=types.boolean)
@@ -278,7 +278,7 @@ def _part_count(array: Any) -> int:
     return int(array.dtype.bitwidth) // 64
 
 
-@_primitive
+@primitive
 def load(_typing: Any, array: Any, position: Any) -> Any:
     """The block of *array* that starts at *position*."""
     count = _part_count(array)
@@ -292,7 +292,7 @@ def load(_typing: Any, array: Any, position: Any) -> Any:
     return _BlockType(count)(array, position), generate
 
 
-@_primitive
+@primitive
 def store(_typing: Any, array: Any, position: Any, block: Any) -> Any:
     """Write *block* into *array* from *position* on."""
 
@@ -304,17 +304,3 @@ def store(_typing: Any, array: Any, position: Any, block: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, position, block), generate
-
-
-@_primitive
-def flag_bits(_typing: Any, flags: Any, word: Any) -> Any:
-    """The 64 one-byte *flags* that make up this *word* of a bit set."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        word = context.cast(builder, arguments[1], signature.args[1], types.intp)
-        words = builder.bitcast(array.data, ir.VectorType(ir.IntType(8), 64).as_pointer())
-        loaded = builder.load(builder.gep(words, [word]), align=1)
-        return _as_bits(builder, builder.icmp_unsigned("!=", loaded, loaded.type(None)))
-
-    return types.int64(flags, word), generate

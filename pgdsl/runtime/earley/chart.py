@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from pgdsl.compiler.arrays import Flags, Floats, Integers, Values, starts_from_lengths
-from pgdsl.compiler.tables import LANES, Tables
+from pgdsl.compiler.tables import KEYS_AT_ONCE, LANES, Tables
 from pgdsl.runtime.earley.arithmetic import LOG_ZERO, Ring
 from pgdsl.runtime.earley.kernel import Columns, Scratch, read_sentences
 from pgdsl.runtime.earley.vectors import CategoryVector
@@ -139,11 +139,11 @@ class Chart:
         size, node_count = len(tables.categories), len(tables.node_heads)
         self.scratch = Scratch(
             lookahead=_bit_set(node_count),
-            wanted=_bit_set(node_count),
+            wanted=_flags(node_count),
             vector=CategoryVector(self._zeros(size), _bit_set(size // LANES)),
             rows=self._zeros(node_count * column_count),
-            has_row=np.zeros(64 * len(_bit_set(node_count)), bool),
-            work=np.zeros(np.diff(tables.arc_starts).max(), np.uint32),
+            has_row=_flags(node_count),
+            work=np.zeros(np.diff(tables.arc_starts).max() + KEYS_AT_ONCE, np.uint32),
         )
         self.columns = Columns(
             built=np.zeros(1, np.int64),
@@ -189,7 +189,8 @@ class Chart:
             return False
         width = int(self.columns.built[0]) + LANES
         groups, nodes, size = len(tables.group_targets), self.kept_nodes, len(tables.categories)
-        one_column = (size, size, groups, groups, groups * width, nodes, nodes * width)
+        items = groups + KEYS_AT_ONCE
+        one_column = (size, size, items, items, groups * width, nodes, nodes * width)
         grown = {}
         for (name, taken), more in zip(used.items(), one_column, strict=True):
             array = getattr(self.columns, name)
@@ -215,9 +216,15 @@ def aligned_empty(length: int, dtype: DTypeLike) -> Values:
 def _resized(array: Any, length: int, kept: int) -> Any:
     if array.ndim > 1:
         return array.copy()
-    larger = aligned_empty(length, array.dtype)
+    # Spare numbers of nodes are looked up too, so they must be valid.
+    allocate = np.zeros if array.dtype.kind == "u" else aligned_empty
+    larger = allocate(length, array.dtype)
     larger[:kept] = array[:kept]
     return larger
+
+
+def _flags(count: int) -> Integers:
+    return np.zeros(64 * len(_bit_set(count)), np.uint8)
 
 
 def _bit_set(bit_count: int) -> Integers:

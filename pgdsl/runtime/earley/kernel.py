@@ -6,9 +6,6 @@ stands for all states that await one category and lead to one node. Prediction i
 the left-corner closure. Each word's weight is divided by its conditional probability as it is
 scanned, so a prefix always weighs one. A column is built when the word after it is known, and
 keeps only what can go on with that word, which changes no result.
-
-Rows are so short that a mispredicted branch costs more than a row's arithmetic. So the hot loops
-first list their work without branching (write an entry, then count it or not), and then do it.
 """
 
 from typing import Any, NamedTuple
@@ -16,10 +13,9 @@ from typing import Any, NamedTuple
 from numba import uint64
 
 from pgdsl.compiler.arrays import Flags, Integers, Values
-from pgdsl.compiler.tables import LANES, Tables
+from pgdsl.compiler.tables import KEYS_AT_ONCE, LANES, Tables
 from pgdsl.runtime.earley.arithmetic import (
     Ring,
-    flag_bits,
     is_nonzero,
     load,
     one_like,
@@ -32,14 +28,14 @@ from pgdsl.runtime.earley.arithmetic import (
     total,
     zero_like,
 )
+from pgdsl.runtime.earley.flags import flag_bits, list_flagged, store_flag_bits
 from pgdsl.runtime.earley.vectors import (
     CategoryVector,
     add_scaled_row,
     add_to_category,
+    by_width,
     clear,
     close,
-    fill_row,
-    has_bit,
     nonzero_bits,
     padded,
     set_bit,
@@ -87,12 +83,12 @@ class Scratch(NamedTuple):
     """Working space; all zero between columns, but for the lookahead and the lists."""
 
     lookahead: Integers
-    #: The bit set of the nodes worth a row: every category, and the states in the lookahead.
+    #: A flag for each node worth a row: every category, and the states in the lookahead.
     wanted: Integers
     vector: CategoryVector
     #: The row of each node in the column being built, and whether it has been written to.
     rows: Values
-    has_row: Flags
+    has_row: Integers
     #: A list of items or arcs.
     work: Integers
 
@@ -146,7 +142,7 @@ def _has_room(tables: Tables, chart: Columns, column: int) -> bool:
     segment = chart.segment_starts[column]
     return bool(
         (segment + len(tables.categories) < len(chart.segment_awaited))
-        & (chart.segment_item_starts[segment] + groups <= len(chart.item_groups))
+        & (chart.segment_item_starts[segment] + groups + KEYS_AT_ONCE <= len(chart.item_groups))
         & (chart.item_value_starts[column] + groups * width <= len(chart.item_values))
         & (chart.row_starts[column] + nodes <= len(chart.row_nodes))
         & (chart.row_value_starts[column] + nodes * width <= len(chart.row_values))
@@ -165,7 +161,8 @@ def _look_ahead(tables: Tables, scratch: Scratch, terminal: int) -> None:
                 lookahead[index] |= tables.lookaheads[row, index]
     for index in range(len(lookahead)):
         categories = min(max(len(tables.categories) - 64 * index, 0), 64)
-        scratch.wanted[index] = -1 if categories == 64 else lookahead[index] | ~(-1 << categories)
+        wanted = -1 if categories == 64 else lookahead[index] | ~(-1 << categories)
+        store_flag_bits(scratch.wanted, index, wanted)
 
 
 @kernel_part
@@ -182,7 +179,7 @@ def _build_column(
         _complete(ring, tables, chart, scratch, column)
     _await(ring, tables, chart, scratch, column)
     _predict(ring, tables, chart, scratch, column)
-    _put_rows_away(chart, scratch, column, zero)
+    _put_rows_away(padded(column), ring, chart, scratch, column)
 
     terminal = chart.terminals[column]
     weight = chart.endings[column] if terminal == END else zero
@@ -230,15 +227,17 @@ def _complete(ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, colu
                 rows[uint64(category * width + origin)] = inner.values[category]
                 scratch.has_row[category] = True
 
-        _advance_items(ring, chart, scratch, origin, width)
+        _advance_items(padded(origin), ring, chart, scratch, origin, width)
         chart.endings[column] = inner.values[tables.start]
         clear(inner, zero_like(ring, chart.weights[0]))
 
 
-@kernel_part
-def _advance_items(ring: Ring, chart: Columns, scratch: Scratch, origin: int, width: int) -> None:
+@by_width
+def _advance_items(
+    item_width: int, ring: Ring, chart: Columns, scratch: Scratch, origin: int, width: int
+) -> None:
     """Add each item that stands at *origin*, times its awaited category, to its target's row."""
-    items, item_width = chart.segment_item_starts, padded(origin)
+    items = chart.segment_item_starts
     item_base = chart.item_value_starts[origin] - items[chart.segment_starts[origin]] * item_width
     for segment in range(chart.segment_starts[origin], chart.segment_starts[origin + 1]):
         factor = scratch.vector.values[chart.segment_awaited[uint64(segment)]]
@@ -250,19 +249,10 @@ def _advance_items(ring: Ring, chart: Columns, scratch: Scratch, origin: int, wi
             for item in range(first, stop):
                 _advance(ring, chart, scratch, item, item_base, item_width, width, factor)
         else:
-            for entry in range(list_items(chart, scratch.wanted, first, stop, scratch.work)):
+            count = list_flagged(scratch.wanted, chart.item_targets, first, stop, scratch.work)
+            for entry in range(count):
                 item = scratch.work[entry]
                 _advance(ring, chart, scratch, item, item_base, item_width, width, factor)
-
-
-@kernel_part
-def list_items(chart: Columns, targets: Integers, first: int, stop: int, work: Integers) -> int:
-    """List the items in a range that lead into the bit set *targets*; return their number."""
-    count = 0
-    for item in range(first, stop):
-        work[uint64(count)] = item
-        count += has_bit(targets, chart.item_targets[uint64(item)])
-    return count
 
 
 @kernel_part
@@ -284,6 +274,7 @@ def _advance(
 @kernel_part
 def _await(ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, column: int) -> None:
     """Make this column's items from its rows, and add up the demand for each category."""
+    width = padded(column)
     chart.segment_starts[column + 1] = chart.segment_starts[column]
     chart.item_value_starts[column + 1] = chart.item_value_starts[column]
     for word in range((len(tables.categories) + 63) >> 6):
@@ -293,21 +284,19 @@ def _await(ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, column:
             if awaited < len(tables.categories):
                 arc_count = list_arcs(tables, scratch.has_row, awaited, scratch.work)
                 if arc_count:
-                    _add_segment(ring, tables, chart, scratch, column, awaited, arc_count)
+                    _add_segment(width, ring, tables, chart, scratch, column, awaited, arc_count)
 
 
 @kernel_part
-def list_arcs(tables: Tables, has_row: Flags, awaited: int, work: Integers) -> int:
+def list_arcs(tables: Tables, has_row: Integers, awaited: int, work: Integers) -> int:
     """List the arcs that await a category and have a row to come from; return their number."""
-    count = 0
-    for arc in range(tables.arc_starts[awaited], tables.arc_starts[awaited + 1]):
-        work[uint64(count)] = arc
-        count += has_row[tables.arc_lefts[uint64(arc)]]
-    return count
+    first, stop = tables.arc_starts[awaited], tables.arc_starts[awaited + 1]
+    return list_flagged(has_row, tables.arc_lefts, first, stop, work)
 
 
-@kernel_part
+@by_width
 def _add_segment(
+    width: int,
     ring: Ring,
     tables: Tables,
     chart: Columns,
@@ -317,9 +306,9 @@ def _add_segment(
     arc_count: int,
 ) -> None:
     """Sum the listed arcs into items, at the origins where their rule's head was predicted."""
-    width, segment = padded(column), chart.segment_starts[column + 1]
+    segment = chart.segment_starts[column + 1]
     item, into = chart.segment_item_starts[segment], chart.item_value_starts[column + 1]
-    demand = tiny = nothing = zero_like(ring, load(scratch.rows, 0))
+    demand = nothing = zero_like(ring, load(scratch.rows, 0))
 
     first = 0
     while first < arc_count:
@@ -335,14 +324,12 @@ def _add_segment(
             inner = only_where(ring, predicted, inner)
             store(chart.item_values, into + lane, inner)
             forward = plus(ring, forward, times(ring, inner, predicted))
-            tiny = plus(ring, tiny, tiny_part(ring, inner))
             lane += LANES
-        chart.item_groups[uint64(item)], chart.item_targets[uint64(item)] = group, target
-        is_kept = is_nonzero(ring, forward)
-        item, into, first = item + is_kept, into + is_kept * width, stop
-        demand = plus(ring, demand, forward)
+        if is_nonzero(ring, forward):
+            chart.item_groups[uint64(item)], chart.item_targets[uint64(item)] = group, target
+            item, into, demand = item + 1, into + width, plus(ring, demand, forward)
+        first = stop
 
-    chart.strained[column] |= is_nonzero(ring, tiny)
     if item > chart.segment_item_starts[segment]:
         add_to_category(ring, scratch.vector, awaited, total(ring, demand))
         chart.segment_awaited[segment], chart.segment_item_starts[segment + 1] = awaited, item
@@ -381,19 +368,25 @@ def _predict(ring: Ring, tables: Tables, chart: Columns, scratch: Scratch, colum
     clear(demand, zero)
 
 
-@kernel_part
-def _put_rows_away(chart: Columns, scratch: Scratch, column: int, zero: Any) -> None:
-    """Clear this column's rows, and copy them to the chart if it keeps rows."""
-    row, into, width = chart.row_starts[column], chart.row_value_starts[column], padded(column)
+@by_width
+def _put_rows_away(width: int, ring: Ring, chart: Columns, scratch: Scratch, column: int) -> None:
+    """Check this column's rows for underflow and clear them; copy those that the chart keeps."""
+    row, into = chart.row_starts[column], chart.row_value_starts[column]
+    tiny = nothing = zero_like(ring, load(scratch.rows, 0))
     for word in range(len(scratch.has_row) >> 6):
         bits = flag_bits(scratch.has_row, word)
         while bits:
             node, bits = take_lowest(word, bits)
-            if node < chart.kept_nodes:
-                for lane in range(0, width, LANES):
-                    store(chart.row_values, into + lane, load(scratch.rows, node * width + lane))
+            is_kept = node < chart.kept_nodes
+            for lane in range(0, width, LANES):
+                block = load(scratch.rows, node * width + lane)
+                store(scratch.rows, node * width + lane, nothing)
+                tiny = plus(ring, tiny, tiny_part(ring, block))
+                if is_kept:
+                    store(chart.row_values, into + lane, block)
+            if is_kept:
                 chart.row_nodes[row] = node
                 row, into = row + 1, into + width
-            fill_row(scratch.rows, node * width, width, zero)
-            scratch.has_row[node] = False
+        store_flag_bits(scratch.has_row, word, 0)
     chart.row_starts[column + 1], chart.row_value_starts[column + 1] = row, into
+    chart.strained[column] |= is_nonzero(ring, tiny)

@@ -152,7 +152,7 @@ class Outside:
             self._spaces.outer = Outer(
                 row_values=aligned_empty(len(columns.row_values), chart.dtype),
                 node_rows=np.zeros(len(chart.tables.node_heads), np.uint32),
-                rows_used=np.zeros_like(chart.scratch.lookahead),
+                rows_used=np.zeros_like(chart.scratch.has_row),
                 item_values=aligned_empty(len(columns.item_values), chart.dtype),
                 items_used=np.empty(len(columns.item_targets), bool),
                 group_items=np.zeros(len(chart.tables.group_targets), np.uint32),

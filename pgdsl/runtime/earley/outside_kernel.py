@@ -21,15 +21,16 @@ from pgdsl.runtime.earley.arithmetic import (
     total,
     zero_like,
 )
-from pgdsl.runtime.earley.kernel import Columns, Scratch, list_arcs, list_items
+from pgdsl.runtime.earley.flags import list_flagged
+from pgdsl.runtime.earley.kernel import Columns, Scratch, list_arcs
 from pgdsl.runtime.earley.vectors import (
     add_block,
     add_to_category,
+    by_width,
     clear,
     close,
     fill_row,
     padded,
-    set_bit,
 )
 from pgdsl.support.kernels import bare_kernel, kernel_part
 
@@ -47,7 +48,7 @@ class Outer(NamedTuple):
     """The outer weight of each of the chart's values. What is not *used* is in no parse."""
 
     row_values: Values
-    #: For the column at hand: one more than the place of each node's row, or 0; and a bit set.
+    #: For the column at hand: one more than the place of each node's row, or 0; and a flag.
     node_rows: Integers
     rows_used: Integers
     item_values: Values
@@ -93,9 +94,9 @@ def add_outer_weights(
         if column == length:
             start = _row_at(chart, outer, column, tables.start)
             outer.row_values[start] = reciprocal(ring, chart.endings[column])
-        _undo_items(ring, tables, chart, scratch, column, outer, sums.binary)
+        _undo_items(padded(column), ring, tables, chart, scratch, column, outer, sums.binary)
         for origin in range(column):
-            _undo_completion(ring, chart, scratch, column, origin, outer)
+            _undo_completion(padded(origin), ring, chart, scratch, column, origin, outer)
             _undo_closure(
                 ring, tables, units, chart, scratch, column, origin, category_row_count, outer
             )
@@ -103,9 +104,7 @@ def add_outer_weights(
 
         for row in range(first_row, stop_row):
             node = chart.row_nodes[row]
-            outer.node_rows[node], scratch.has_row[node] = 0, False
-        for word in range(len(outer.rows_used)):
-            outer.rows_used[word] = 0
+            outer.node_rows[node] = scratch.has_row[node] = outer.rows_used[node] = 0
 
 
 @kernel_part
@@ -138,8 +137,9 @@ def _undo_scaled_row(
             return products
 
 
-@kernel_part
+@by_width
 def _undo_items(
+    width: int,
     ring: Ring,
     tables: Tables,
     chart: Columns,
@@ -148,7 +148,7 @@ def _undo_items(
     outer: Outer,
     sums: Values,
 ) -> None:
-    width, items, work = padded(column), chart.segment_item_starts, scratch.work
+    items, work = chart.segment_item_starts, scratch.work
     # With these offsets, entries of node_rows and group_items index the values directly.
     row_base = chart.row_value_starts[column] - width
     item_base = chart.item_value_starts[column] - (items[chart.segment_starts[column]] + 1) * width
@@ -181,16 +181,16 @@ def _undo_items(
                 weight,
             )
             sums[arc] = plus(ring, sums[arc], total(ring, products))
-            set_bit(outer.rows_used, left)
+            outer.rows_used[left] = True
         for item in range(items[segment], items[segment + 1]):
             outer.group_items[chart.item_groups[item]] = 0
 
 
-@kernel_part
+@by_width
 def _undo_completion(
-    ring: Ring, chart: Columns, scratch: Scratch, column: int, origin: int, outer: Outer
+    width: int, ring: Ring, chart: Columns, scratch: Scratch, column: int, origin: int, outer: Outer
 ) -> None:
-    width, items, row_width = padded(origin), chart.segment_item_starts, padded(column)
+    items, row_width = chart.segment_item_starts, padded(column)
     row_base = chart.row_value_starts[column] - row_width
     item_base = chart.item_value_starts[origin] - items[chart.segment_starts[origin]] * width
     for segment in range(chart.segment_starts[origin], chart.segment_starts[origin + 1]):
@@ -202,9 +202,9 @@ def _undo_completion(
         if not is_nonzero(ring, factor):
             continue
         gathered = zero_like(ring, load(chart.row_values, 0))
-        count = list_items(chart, outer.rows_used, items[segment], items[segment + 1], scratch.work)
-        for entry in range(count):
-            item = scratch.work[entry]
+        first, stop, work = items[segment], items[segment + 1], scratch.work
+        for entry in range(list_flagged(outer.rows_used, chart.item_targets, first, stop, work)):
+            item = work[entry]
             row = row_base + outer.node_rows[chart.item_targets[item]] * row_width
             start = item_base + item * width
             products = _undo_scaled_row(
@@ -246,9 +246,7 @@ def _undo_closure(
         category = chart.row_nodes[uint64(first_row + row)]
         at = uint64(chart.row_value_starts[column] + row * width + origin)
         outer.row_values[at] = vector.values[category]
-        outer.rows_used[category >> 6] |= is_nonzero(ring, vector.values[category]) << (
-            category & 63
-        )
+        outer.rows_used[category] |= is_nonzero(ring, vector.values[category])
     clear(vector, zero_like(ring, chart.weights[0]))
 
 

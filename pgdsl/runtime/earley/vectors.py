@@ -1,8 +1,9 @@
 """What kernels do with rows of blocks, bit sets and sparse vectors over categories."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from numba import uint32
+from numba import int64, uint32
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from pgdsl.compiler.arrays import Integers, Values
@@ -34,9 +35,23 @@ def padded(length: int) -> int:
     return (length + LANES - 1) & -LANES
 
 
-@kernel_part
-def has_bit(bits: Integers, position: int) -> Any:
-    return (bits[position >> 6] >> (position & 63)) & 1
+def by_width(step: Callable[..., None]) -> Callable[..., None]:
+    """A `kernel_part` whose first argument is the width of its rows.
+
+    It is inlined apart for rows of one block and of two, which are most, and then need no loop.
+    """
+    part = kernel_part(step)
+
+    @kernel_part
+    def choose(width: int, *arguments: Any) -> None:
+        if width == LANES:
+            part(int64(LANES), *arguments)
+        elif width == 2 * LANES:
+            part(int64(2 * LANES), *arguments)
+        else:
+            part(width, *arguments)
+
+    return choose
 
 
 @kernel_part
