@@ -79,13 +79,9 @@ def write_text(path: StrPath, text: str) -> None:
 
 def decode(data: bytes, name: str) -> str:
     """Return *data* as text in NFC with ``\\n`` line ends. *name* is for messages."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        # Importing it takes longer than most commands' own work, and few files need it.
-        from bs4.dammit import UnicodeDammit
+    from bs4.dammit import UnicodeDammit
 
-        text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{name} is not a text file", hint="save it as UTF-8 text.")
     return normalise(text)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-SLOW_LIBRARIES = {"bs4", "matplotlib", "numba", "numpy", "polars", "scipy"}
+SLOW_LIBRARIES = {"matplotlib", "numba", "numpy", "polars", "scipy"}
 FILES = {
     "owl.pg": "%start S\n\nS -> 'the' 'owl' 'hoots' | 'Bär'\n",
     "owl.mrg": "(S (NP (DT the) (NN owl)) (VP (VBZ hoots)))\n",
