@@ -12,7 +12,7 @@ from pgdsl.compiler.orders.competition import compete
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.grammar.frames import Role
 from pgdsl.grammar.mobiles import Mobile, MobileNode
-from pgdsl.grammar.orders import Kind, PrecedenceModel
+from pgdsl.grammar.orders import PrecedenceModel
 from tests.oracles.linearization import Linearizers, meet, readings, sets_of
 
 
@@ -100,10 +100,7 @@ class BoundedLinearizers(Linearizers):
     def arrivals(self, keys, members, model):
         if isinstance(model, PrecedenceModel):
             return super().arrivals(keys, members, model)
-        settled = [[v for v in members[key].values.values() if len(v) == 1] for key in keys]
-        kinds = [
-            Kind(members[k].function, set().union(*v)) for k, v in zip(keys, settled, strict=True)
-        ]
+        kinds = [self.kind(members[key]) for key in keys]
         return [
             ([keys[number] for number in order], compete(model, kinds).probability(order))
             for order in permutations(range(len(keys)))

@@ -110,7 +110,7 @@ def fill(compiled, socket, trees):
             yield (
                 socket,
                 values,
-                tree._replace(function=socket.function, weight=weight, marks=marks),
+                tree._replace(function=socket.function, values=values, weight=weight, marks=marks),
             )
 
 
@@ -120,7 +120,7 @@ def unify(compiled, number, stated, lexeme, variant, cell, chosen):
     word = meet(form, sets_of(compiled, variant.anchor.options[0].features))
     frame = sets_of(compiled, variant.features)
     # Gender and number on a clause are not its verb's.
-    on_root = space.names_of(compiled.decisive[variant.category])
+    on_root = space.names_of(compiled.visible[variant.category])
     root = {
         name: values & stated[name] if name in on_root else values for name, values in frame.items()
     }
@@ -217,6 +217,7 @@ class Linearizers:
         source = compiled.source
         self.lines = {each.category: each.lines for each in source.linearizers}
         self.slots = {each.category: each.slots for each in source.topologies}
+        self.features = source.features
         self.owners = {value: f.name for f in source.features for value in f.values}
 
     def of_kind(self, tree, kind):
@@ -403,10 +404,20 @@ class Linearizers:
                     weights[self.spell(tree, order, texts)] += weight
         return weights
 
+    def kind(self, tree):
+        """A phrase counts as having a default that it allows."""
+        values = set()
+        for feature in self.features:
+            left = tree.values[feature.name]
+            if len(left) == 1:
+                values |= left
+            elif feature.default in left and tree.branches:
+                values.add(feature.default)
+        return Kind(tree.function, values)
+
     def arrivals(self, keys, members, model):
         """Toss every pair, and keep the outcomes that are orders."""
-        settled = {key: [v for v in members[key].values.values() if len(v) == 1] for key in keys}
-        kinds = {key: Kind(members[key].function, set().union(*settled[key])) for key in keys}
+        kinds = {key: self.kind(members[key]) for key in keys}
         weights = {
             order: prod(
                 model.probability(kinds[a], kinds[b])

@@ -10,6 +10,7 @@ LEMMAS = ["top", "mid", "tolow", *["it", "pair", "so"] * 2]
 ORDER_MODELS = [
     "arrival { A before B [0.8]; M before A[light] [0.3]; B[light] before A[heavy] [0.9] }",
     "arrival constraints { A before B [0.7]; [light] before [heavy] [1.2] }",
+    "arrival { A[sg] before B [0.9]; M before B[pl] [0.2]; A[pl] before M [0.7] }",
     "arrival times { A at -0.5; B[light] at -1 +- 2; M at 0.4 }",
 ]
 
@@ -53,7 +54,7 @@ def finite_grammars(draw):
         word mid: mid
         word to+low: low {{ 'lows' [sg]; 'low' }}
         word it: short [sg]
-        word pair: long
+        word pair: long {one_of("", "[pl]")}
         word so: adverb
         topology S = W X Y Z | H J K
         linearizer S {{

@@ -1,7 +1,7 @@
 """The Performance Grammar half of a grammar, checked and ready to run."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from pgdsl.compiler.production.automata import Automaton, AutomatonCompiler
@@ -26,7 +26,7 @@ from pgdsl.compiler.production.orderings import Ordering, find_orderings
 from pgdsl.compiler.production.paradigms import Paradigms
 from pgdsl.compiler.production.plans import Clause, Plan
 from pgdsl.compiler.production.shapes import Item, compile_guard
-from pgdsl.compiler.production.variants import CompiledFrame, FrameCompiler, Socket, Variant
+from pgdsl.compiler.production.variants import CompiledFrame, FrameCompiler, Option, Socket, Variant
 from pgdsl.compiler.production.weights import Weights, shares
 from pgdsl.grammar.features import Pattern, Restriction
 from pgdsl.grammar.frames import Inflection, Role
@@ -36,6 +36,8 @@ from pgdsl.grammar.topologies import Arc, Filler, Linearizer, Respelling, Send
 from pgdsl.support.errors import InputError
 
 _PLANS_KEPT = 4096
+#: A pattern that the branches of a category are tested against.
+_Test = tuple[CategoryOutline, Pattern]
 
 
 class CompiledProduction:
@@ -58,8 +60,13 @@ class CompiledProduction:
         self.automata = {
             each.category: self._automaton(each, findings) for each in self._linearizers(findings)
         }
-        #: The field masks that order depends on: of each category's root, and of any anchor.
-        self.decisive, self._anchor_fields = self._find_decisive(findings)
+        #: For each category, the field mask of the root's features that conditions and arcs test.
+        #: A derivation chooses their values.
+        self.decisive, tested = self._find_decisive(findings)
+        #: Those, and the ones that the order model names. Naming one must not make it a choice,
+        #: which would change the weights of mobiles.
+        self.visible, named = self._with_fields_of(self._kind_tests(), self.decisive, findings)
+        self._anchor_fields = tested | named
         paradigms = Paradigms(production.paradigms, production.spellings, self.space, findings)
         names_are_sound = not findings
         self.frames = dict(self._frames(names_are_sound, findings))
@@ -68,14 +75,14 @@ class CompiledProduction:
         self.lexicon = Lexicon(
             production.entries, self.frames, paradigms, respelt, self.space, self.weights, findings
         )
-        check_weights(production, self.lineages, self.lexicon, self.space, findings)
+        check_weights(production, self.lineages, self.lexicon, self.decisive, self.space, findings)
         for automaton in self.automata.values() if names_are_sound else ():
             frames = (f for f in self.frames.values() if f.category == automaton.category)
             variants = [variant for frame in frames for variant in frame.variants]
             ArcChecker(automaton, self.decisive, self.space, findings).check(variants)
         self._check_mobiles(findings)
         findings.raise_any()
-        repertoire = Repertoire(self.frames.values(), self.decisive, rule_categories, self.space)
+        repertoire = Repertoire(self.frames.values(), self.visible, rule_categories, self.space)
         self.warnings = tuple(repertoire.check(production.orders))
         #: `arrange(category, clauses, outside)` is a cluster's plan and all that it yields.
         self.arrange = lru_cache(_PLANS_KEPT)(self._arrange)
@@ -92,10 +99,12 @@ class CompiledProduction:
         )
 
     def phrase_item(
-        self, socket: Socket, category: str, features: int, word: str | None = None
+        self, socket: Socket, foot: Option, features: int, word: str | None = None
     ) -> Item:
         """Return how order sees a phrase whose root has *features*, and that is just *word*."""
-        features = self.space.keep(features, self.decisive.get(category, 0))
+        category, visible = foot.name, self.visible.get(foot.name, 0)
+        features = self.space.keep(features & foot.features, visible)
+        features = self.space.with_defaults(features, visible & ~self.decisive.get(category, 0))
         marks = self.space.marks_of(features) & ~socket.passed_up
         return Item(socket.function, category, features, marks, word)
 
@@ -153,7 +162,6 @@ class CompiledProduction:
         space = self.space
         marks = space.fields_of(space.marks)
         decisive = {category: marks & outline.borne for category, outline in self.outlines.items()}
-        anchor_fields = 0
         guarded = [
             (lineage.category, line.conditions)
             for lineage in self.lineages.values()
@@ -170,22 +178,31 @@ class CompiledProduction:
                 decisive[category] |= space.narrowed(
                     compile_guard(conditions, space, findings).features
                 )
-        for outline, pattern in self._shape_tests():
-            fields = space.narrowed(space.resolve(pattern.features, findings))
+        return self._with_fields_of(self._shape_tests(), decisive, findings)
+
+    def _with_fields_of(
+        self, tests: Iterable[_Test], of_roots: dict[str, int], findings: Findings
+    ) -> tuple[dict[str, int], int]:
+        """Return *of_roots* with the fields that *tests* look at; and those of anchors."""
+        of_roots, of_anchors = dict(of_roots), 0
+        for outline, pattern in tests:
+            fields = self.space.narrowed(self.space.resolve(pattern.features, findings))
             for foot in outline.feet(pattern.function):
                 if foot not in self.outlines:
-                    anchor_fields |= fields
+                    of_anchors |= fields
                 elif pattern.category in (None, foot):
-                    decisive[foot] |= fields & self.outlines[foot].borne
-        return decisive, anchor_fields
+                    of_roots[foot] |= fields & self.outlines[foot].borne
+        return of_roots, of_anchors
 
-    def _shape_tests(self) -> Iterator[tuple[CategoryOutline, Pattern]]:
+    def _shape_tests(self) -> Iterator[_Test]:
         for linearizer in self.source.linearizers:
             if outline := self.outlines.get(linearizer.category):
                 yield from ((outline, pattern) for pattern in patterns_in(linearizer))
                 for line in linearizer.lines:
                     if isinstance(line, Respelling):
                         yield outline, Pattern(None, None, line.features)
+
+    def _kind_tests(self) -> Iterator[_Test]:
         for kind in kinds_in(self.source.orders):
             features = tuple(Restriction((value,)) for value in sorted(kind.values))
             yield from (

@@ -125,6 +125,11 @@ class FeatureSpace:
         options = [list(bits_of(features & f)) for f in self.fields.values() if f & fields]
         return (features & ~fields | sum(bits) for bits in product(*options))
 
+    def with_defaults(self, features: int, fields: int) -> int:
+        """Return *features* with each of *fields* settled on its default, if it allows that."""
+        defaults = features & fields & self.defaults
+        return features & ~self.fields_of(defaults) | defaults if defaults else features
+
     def settled(self, features: int) -> list[str]:
         """Return the values of the features that have only one left."""
         left = (features & field for field in self.fields.values())

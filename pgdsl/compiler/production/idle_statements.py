@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from pgdsl.compiler.production.features import FeatureSpace, entails
+from pgdsl.compiler.production.features import FeatureSpace
 from pgdsl.compiler.production.number_checks import kinds_of
 from pgdsl.compiler.production.variants import CompiledFrame, Socket
 from pgdsl.grammar.diagnostics import Diagnostic, Severity, label
@@ -18,12 +18,12 @@ class Repertoire:
     def __init__(
         self,
         frames: Collection[CompiledFrame],
-        decisive: Mapping[str, int],
+        visible: Mapping[str, int],
         rule_categories: Collection[str],
         space: FeatureSpace,
     ) -> None:
         self._space = space
-        self._decisive = decisive
+        self._visible = visible
         self._roots: dict[str, set[int]] = defaultdict(set)
         self._sockets: dict[str, set[Socket]] = defaultdict(set)
         for category in rule_categories:
@@ -65,8 +65,8 @@ class Repertoire:
         if socket.role is not Role.PHRASE:
             return wanted == space.anything
         return any(
-            space.is_possible(features := root & option.features)
-            and entails(space.keep(features, self._decisive.get(option.name, 0)), wanted)
+            space.is_possible(root & option.features & wanted)
+            and not space.narrowed(wanted) & ~self._visible.get(option.name, 0)
             for option in socket.options
             for root in self._roots[option.name]
         )

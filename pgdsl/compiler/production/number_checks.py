@@ -51,6 +51,7 @@ def check_weights(
     production: Production,
     lineages: Mapping[str, Lineage],
     lexicon: Lexicon,
+    decisive: Mapping[str, int],
     space: FeatureSpace,
     findings: Findings,
 ) -> None:
@@ -69,13 +70,21 @@ def check_weights(
             _check_send(weight, production, findings)
         elif _knows(key.scope, lineages, "frame", findings):
             if key.kind is Weighed.VALUE:
-                space.feature_of(Restriction((key.name,)), findings)
+                scoped = [lineages[key.scope].category] if key.scope else decisive
+                _check_value(key.name, [decisive[each] for each in scoped], space, findings)
             else:
                 _check_branch(weight, lineages, findings)
 
 
 def _knows(name: str | None, known: Collection[str], what: str, findings: Findings) -> bool:
     return name is None or findings.knows(name, known, what)
+
+
+def _check_value(value: str, decisive: list[int], space: FeatureSpace, findings: Findings) -> None:
+    feature = space.feature_of(Restriction((value,)), findings)
+    if feature and not any(space.fields[feature] & fields for fields in decisive):
+        title = f"no when or arc depends on {feature} here, so {value} cannot be weighed"
+        findings.blame(value, title, "weigh the frames or the words that have it.")
 
 
 def _check_send(weight: Weight, production: Production, findings: Findings) -> None:

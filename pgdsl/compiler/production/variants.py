@@ -1,7 +1,7 @@
 """Frames with nothing left to decide, and unification within one.
 
 A frame has a *variant* for each combination of its optional branches and of the root features
-that its own lines or word order depend on. All other features stay sets.
+that its own lines or a linearizer depend on. All other features stay sets.
 """
 
 from collections.abc import Iterator
@@ -156,7 +156,7 @@ class CompiledFrame:
 
 
 class FrameCompiler:
-    """Splits one frame into variants. *decisive* is the field mask that order depends on."""
+    """Splits one frame into variants. *decisive* masks what conditions and arcs test."""
 
     def __init__(
         self,

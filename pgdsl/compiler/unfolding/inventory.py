@@ -92,7 +92,7 @@ class Inventory:
             for socket in _phrase_sockets(variant):
                 for option in socket.options:
                     for lower in self._fitting(option.name, option.features):
-                        item = self.compiled.phrase_item(socket, lower.category, lower.features)
+                        item = self.compiled.phrase_item(socket, option, lower.features)
                         pending += ((lower, is_open) for is_open in sorted(view.openings(item)))
 
     def complete(self) -> None:
@@ -119,7 +119,7 @@ class Inventory:
                 features = phrase.features & option.features
                 if not space.is_possible(features):
                     continue
-                item = self.compiled.phrase_item(socket, phrase.category, features, phrase.word)
+                item = self.compiled.phrase_item(socket, option, features, phrase.word)
                 is_written = not phrase.uses
                 if not view.can_place(item) or not (
                     is_written or phrase.is_open in view.openings(item)

@@ -105,7 +105,7 @@ class SizeGuard:
     def _agreement(self, variants: Iterable[Variant]) -> str:
         fields = 0
         for variant in variants:
-            fields |= variant.fields_of(-1) | self._compiled.decisive[variant.category]
+            fields |= variant.fields_of(-1) | self._compiled.visible[variant.category]
         names = self._compiled.space.names_of(fields)
         return f"the features {list_some(names)}" if names else ""
 

@@ -176,6 +176,6 @@ def list_constituents(mobile: Mobile, roots: Sequence[Phrase]) -> Addresses:
         for reading in pending.pop().readings:
             sockets = word_sockets(reading.variant, reading.word_class)
             functions[reading.node].update(dict.fromkeys(socket.function for socket in sockets))
-            pending += (phrase for _, phrase in reading.branches if phrase not in seen)
-            seen.update(phrase for _, phrase in reading.branches)
+            pending += (phrase for *_, phrase in reading.branches if phrase not in seen)
+            seen.update(phrase for *_, phrase in reading.branches)
     return Addresses(mobile, functions)

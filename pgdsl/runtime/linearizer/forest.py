@@ -215,10 +215,10 @@ class ForestBuilder:
         phrases = (
             _Source(
                 Constituent(phrase.node),
-                self._compiled.phrase_item(socket, phrase.category, phrase.features, phrase.word),
+                self._compiled.phrase_item(socket, foot, phrase.features, phrase.word),
                 phrase,
             )
-            for socket, phrase in reading.branches
+            for socket, foot, phrase in reading.branches
         )
         return [*words, *phrases]
 

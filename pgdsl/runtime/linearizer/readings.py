@@ -11,7 +11,7 @@ import attrs
 
 from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.lexicon import WordClass, word_sockets
-from pgdsl.compiler.production.variants import Socket, Unified, Variant
+from pgdsl.compiler.production.variants import Option, Socket, Unified, Variant
 from pgdsl.support.errors import InputError
 
 #: The most ways to read one word of a mobile together with its branches.
@@ -40,7 +40,7 @@ class Reading:
     word_class: WordClass
     cell: int
     variant: Variant
-    branches: tuple[tuple[Socket, "Phrase"], ...] = attrs.field(repr=False)
+    branches: tuple[tuple[Socket, Option, "Phrase"], ...] = attrs.field(repr=False)
     log_weight: float
 
 
@@ -59,7 +59,7 @@ class Phrase:
 
 class _Partial(NamedTuple):
     cell: int
-    branches: tuple[tuple[Socket, Phrase], ...]
+    branches: tuple[tuple[Socket, Option, Phrase], ...]
     log_weight: float
 
 
@@ -112,7 +112,7 @@ def _anchor_fields(compiled: CompiledProduction, word_class: WordClass, variant:
     for cell in word_class.cells:
         features &= cell.features
     fields = compiled.space.narrowed(features) | variant.fields_of(variant.anchor.ties)
-    return fields & ~compiled.decisive[variant.category]
+    return fields & ~compiled.visible[variant.category]
 
 
 def find_sockets(variant: Variant, functions: Sequence[str]) -> list[Socket] | None:
@@ -194,7 +194,7 @@ def _attach(variant: Variant, chart: _Chart, socket: Socket, fillers: Sequence[P
             for state, (departures, partials) in chart.items():
                 if after := variant.attach(state, socket, features):
                     grown = (
-                        _Partial(cell, (*branches, (socket, phrase)), weight + log(chance))
+                        _Partial(cell, (*branches, (socket, option, phrase)), weight + log(chance))
                         for cell, branches, weight in partials
                     )
                     _enter(longer, after, departures + phrase.departures, grown)

@@ -21,7 +21,7 @@ from pgdsl.compiler.weightings import Weightings
 from pgdsl.grammar.frames import Quantity
 from pgdsl.grammar.lexicon import Entry, Headword
 from pgdsl.language.locating import bundled_grammars
-from pgdsl.language.production.printer import print_entry
+from pgdsl.language.production.printer import print_entry, print_limits
 from pgdsl.runtime.earley.engine import Engine
 from pgdsl.runtime.earley.scores import Cause, Failure
 from pgdsl.support.prose import printable
@@ -59,7 +59,7 @@ class FailureHints:
             limits = self._production.source.limits
             return (
                 f"the sentence may lie beyond the grammar's bounds: {describe_bounds(limits)}. "
-                f"The line limit {limits.verbs} verbs, {limits.modifiers} modifiers sets them."
+                f"The line {print_limits(limits)} sets them."
             )
         return None
 

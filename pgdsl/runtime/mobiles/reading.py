@@ -73,7 +73,7 @@ class MobileReader:
         space = self._analyser.compiled.space
         nodes, twigs = [MobileNode(-1, "", top.lexeme.lemma)], [top]
         for number, twig in enumerate(twigs):
-            for socket, lower, *_ in twig.branches:
+            for socket, _, lower, *_ in twig.branches:
                 nodes.append(MobileNode(number, str(socket.function), lower.lexeme.lemma))
                 twigs.append(lower)
         stated = [

@@ -16,7 +16,7 @@ from pgdsl.compiler.production.compiled import CompiledProduction
 from pgdsl.compiler.production.lexicon import Lexeme, word_sockets
 from pgdsl.compiler.production.plans import Clause, Joined, Piece, Plan, Position, Respelt
 from pgdsl.compiler.production.shapes import Item
-from pgdsl.compiler.production.variants import Socket, Unified, Variant
+from pgdsl.compiler.production.variants import Option, Socket, Unified, Variant
 from pgdsl.compiler.unfolding.views import View
 from pgdsl.grammar.frames import Role
 from pgdsl.runtime.mobiles.brackets import Bracket, Leaf, leaves
@@ -45,6 +45,7 @@ class _Branch(NamedTuple):
     """A filled socket. Its *source* is None if *twig* is a lower frame of the same cluster."""
 
     socket: Socket
+    foot: Option
     twig: Twig
     source: _Loose | None
     #: How many slots it shares when it is ordered by itself, and the operators that it hands up.
@@ -174,7 +175,7 @@ class MobileSearch:
         earlier = [b.source for b in twig.branches if b.socket is socket and b.source]
         for option in socket.options:
             chance = option.share * (1.0 if socket.again is None else socket.again)
-            for branch, left in self._fillers(variant, socket, option.name, depth, pool):
+            for branch, left in self._fillers(variant, socket, option, depth, pool):
                 if not chance or (earlier and branch.source and branch.source < earlier[-1]):
                     continue
                 if after := variant.attach(state, socket, branch.twig.features & option.features):
@@ -183,12 +184,12 @@ class MobileSearch:
                     yield from self._fill(longer, after, sockets[not repeats :], depth, left)
 
     def _fillers(
-        self, variant: Variant, socket: Socket, category: str, depth: int, pool: _Pool
+        self, variant: Variant, socket: Socket, foot: Option, depth: int, pool: _Pool
     ) -> Iterator[tuple[_Branch, _Pool]]:
-        widths = {0}
+        category, widths = foot.name, {0}
         if category == variant.category:
             for twig, left in self._grow(category, depth, pool):
-                yield _Branch(socket, twig, None), left
+                yield _Branch(socket, foot, twig, None), left
             routes = self._compiled.automata[category].routes
             widths |= {
                 w.left for route in routes for w, _ in route.destinations if w.only_operators
@@ -201,7 +202,7 @@ class MobileSearch:
                         loose.bracket, loose.depth + 1, outside, promoted
                     ):
                         left = pool._replace(phrases=others - promoted)
-                        yield _Branch(socket, twig, loose, outside, handed), left
+                        yield _Branch(socket, foot, twig, loose, outside, handed), left
 
     def _promotions(
         self, category: str, phrases: frozenset[_Loose], outside: int
@@ -275,7 +276,7 @@ class MobileSearch:
         word_class = twig.lexeme.word_class
         is_one_word = not twig.branches and len(word_sockets(twig.variant, word_class)) == 1
         word = word_class.cells[twig.cell].word if is_one_word else None
-        return self._compiled.phrase_item(branch.socket, twig.variant.category, twig.features, word)
+        return self._compiled.phrase_item(branch.socket, branch.foot, twig.features, word)
 
 
 _Sources = list[list[str | _Loose | None]]

@@ -57,6 +57,7 @@ CASES = {
     "too many parts": "word ox (oxen): noun",
     "part missing": ("forms(lemma)", "forms(lemma, plural)"),
     "feature needed": ("{ lemma [sg];", "{ need level; lemma [sg];"),
+    "value that is no choice": "weights { value pl [2] }",
     "no form fits": "word ox: noun [pl] { 'ox' [sg] }",
     "no place for a particle": "word look+up: clause",
     "particle in a part": "frame split: noun { DOBJ before + }\n"

@@ -33,6 +33,44 @@ def test_a_feature_left_disjunctive_counts_once():
     assert (it, him) == (pytest.approx(he), 0)
 
 
+FREE_ORDER = (
+    SMALL.replace("SUBJ < HD < DOBJ", "(SUBJ or DOBJ) < HD").replace("nom | acc", "nom | acc | dat")
+    + """
+    feature gender = masc | fem
+    feature focus = given | new, default new
+    extend name { agree NP, HD: gender, focus }
+    word she: name [sg, fem] { 'she' [nom]; 'her' [acc] }
+    word it: name [sg]
+    """
+)
+
+
+@pytest.mark.parametrize("value", ["fem", "nom", "sg", "new"])
+def test_an_order_statement_moves_weight_only_between_the_orders_of_a_mobile(value):
+    sentences = ["he runs", "she runs", "it runs", "she him sees", "him she sees"]
+    stated = FREE_ORDER + f"arrival {{ SUBJ[{value}] before DOBJ [0.9] }}"
+    *others, first, second = chances(FREE_ORDER, *sentences)
+    expected = [*others, 0.9 * (first + second), 0.1 * (first + second)]
+    assert chances(stated, *sentences) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("value", "subject", "expected"),
+    [
+        ("nom", "it", 0.9),
+        ("fem", "it", 0.5),
+        ("fem", "it[fem]", 0.9),
+        ("new", "it", 0.9),
+        ("new", "it[given]", 0.5),
+        ("given", "it[given]", 0.9),
+    ],
+)
+def test_order_sees_what_the_branch_the_mobile_or_a_default_settles(value, subject, expected):
+    model = pgdsl.Model.from_text(FREE_ORDER + f"arrival {{ SUBJ[{value}] before DOBJ [0.9] }}")
+    orders = model.orders(f"see(SUBJ: {subject}, DOBJ: he)")
+    assert orders.probability("it him sees") == pytest.approx(expected)
+
+
 def test_the_grammar_is_conditioned_once_and_not_category_by_category():
     """Half of the names can be objects, so a clause with an object fails half of the time."""
     text = SMALL + "word they: name [pl, nom]\nweights { frame both [3] }"

@@ -153,8 +153,7 @@ class Wording:
             variant, cell = reading.variant, reading.word_class.cells[reading.cell]
             # The node's own number stands for its anchor.
             fillers = {number: (variant.anchor, cell.features & variant.anchor.options[0].features)}
-            for socket, phrase in reading.branches:
-                foot = next(each for each in socket.options if each.name == phrase.category)
+            for socket, foot, phrase in reading.branches:
                 fillers[phrase.node] = socket, phrase.features & foot.features
             state = variant.begin(features)
             for socket, filler in fillers.values():
