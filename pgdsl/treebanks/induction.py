@@ -13,6 +13,7 @@ from pgdsl.language.loading import collection_paused
 from pgdsl.language.printer import write_grammar
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
+from pgdsl.support.prose import counted
 from pgdsl.treebanks.conventions import ROOT, choose
 from pgdsl.treebanks.counting import RuleCounts, count_rules
 from pgdsl.treebanks.fragments import Bodies, add_fragments
@@ -23,7 +24,7 @@ from pgdsl.treebanks.markovisation import (
     binarise,
 )
 from pgdsl.treebanks.rare_words import Unknown, count_classes
-from pgdsl.treebanks.treebank import Sample, Treebank, count
+from pgdsl.treebanks.treebank import Sample, Treebank
 
 
 @attrs.frozen
@@ -143,7 +144,7 @@ def describe(grammar: Grammar, token_count: int) -> str:
     heads = {rule.head for rule in grammar.rules} | {words.head for words in grammar.word_lists}
     lexicon = {word for words in grammar.word_lists for word in words.words}
     return (
-        f"From {count(token_count, 'token')}: categories {len(heads):,}, "
+        f"From {counted(token_count, 'token')}: categories {len(heads):,}, "
         f"phrase rules {len(grammar.rules) - len(class_rules):,}, words {len(lexicon):,}, "
         f"classes of unknown words {len({rule.body for rule in class_rules}):,}."
     )

@@ -11,6 +11,7 @@ from pgdsl.grammar.settings import Tokenisation
 from pgdsl.grammar.trees import Tree
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
+from pgdsl.support.prose import counted
 from pgdsl.treebanks import alpino, conll2012, conllu, negra, penn, tiger
 from pgdsl.treebanks.conventions import Conventions, Crossing, choose
 from pgdsl.treebanks.formats import Format, detect_format, unknown_format
@@ -109,19 +110,18 @@ class Treebank:
         """Return the account of the last pass, a sentence a line."""
         tally = self.tally
         held_out = f", and held out {tally.held_out:,} of them" if self.hold_out else ""
-        notes = [
-            f"Read {count(tally.trees, 'tree')} from {count(tally.documents, 'file')}{held_out}."
-        ]
+        read = f"Read {counted(tally.trees, 'tree')} from {counted(tally.documents, 'file')}"
+        notes = [f"{read}{held_out}."]
         if tally.crossing:
             outcome = _CROSSING_OUTCOMES[self.conventions.crossing]
-            notes.append(f"Branches cross in {count(tally.crossing, 'tree')}: {outcome}.")
+            notes.append(f"Branches cross in {counted(tally.crossing, 'tree')}: {outcome}.")
         if tally.wordless:
-            notes.append(f"Left out {count(tally.wordless, 'tree')} without words.")
+            notes.append(f"Left out {counted(tally.wordless, 'tree')} without words.")
         if tally.other_files:
-            files = count(len(tally.other_files), "file")
+            files = counted(len(tally.other_files), "file")
             notes.append(f"Passed over {files} in no treebank format:{_listing(tally.other_files)}")
         if tally.broken:
-            trees = count(len(tally.broken), "broken tree")
+            trees = counted(len(tally.broken), "broken tree")
             notes.append(f"Skipped {trees}:{_listing(tally.broken)}")
         return notes
 
@@ -190,11 +190,6 @@ class Treebank:
             str(broken[0]) if len(broken) == 1 else f"some trees are broken:{_listing(broken)}",
             hint="mend the file, or leave broken trees out with --skip-broken.",
         )
-
-
-def count(number: int, noun: str) -> str:
-    """Return "1 tree" or "2,000 trees"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _listing(items: list[str] | list[Broken]) -> str:
