@@ -14,6 +14,7 @@ from pgdsl.experiments.human_effects import join_human_effects
 from pgdsl.experiments.statistics import Values
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
+from pgdsl.support.prose import counted
 from pgdsl.support.results import Displayed, Part, ResultTable
 from pgdsl.support.tables import TableSource, read_table
 
@@ -108,8 +109,9 @@ def analyse(
     means = _tabulate(_mean_rows(measured), "Condition means, with 95% intervals over items")
     anova = _tabulate(_anova_rows(measured), "Repeated-measures ANOVA by items")
     contrasts = _tabulate(_contrast_rows(measured), "Paired contrasts, with 95% intervals")
-    if unknown := sum(means["unknown_in_stimuli"]) and sum(means["unknown_in_measure"]):
-        notes.append(f"{unknown} measured words are unknown; the means count them by condition.")
+    if unknown := sum(means["unknown_in_measure"]):
+        words = counted(unknown, "measured word is", "measured words are")
+        notes.append(f"{words} unknown; the means give the number in each condition.")
     if any(p != p for p in (*anova["p"], *contrasts["p"])):
         notes.append("a test is NA where there are too few items, or all have the same effect.")
     return Analysis(means, anova, contrasts, items, correlations, tuple(notes), measured)

@@ -11,7 +11,7 @@ import polars as pl
 
 from pgdsl.experiments.statistics import Values
 from pgdsl.support.errors import InputError, suggest_name
-from pgdsl.support.prose import list_some
+from pgdsl.support.prose import counted, list_some
 from pgdsl.support.tables import Table
 
 END = "</s>"
@@ -279,7 +279,11 @@ def _describe_measure(
     )
     if "final_stop" in table.columns:
         stops = chosen.group_by("stimulus").agg(pl.col("final_stop").any())["final_stop"]
-        stop = f"in {stops.sum()} of {len(stops)} stimuli" if stops.any() else "not included"
+        stop = (
+            f"in {stops.sum()} of {counted(len(stops), 'stimulus', 'stimuli')}"
+            if stops.any()
+            else "not included"
+        )
         yield f"final stop: {'included' if stops.all() else stop}."
     else:
         yield "final stop: the table does not say whether it is included."
@@ -337,7 +341,7 @@ def _complete_items(
         dropped.setdefault(f"{cause} in {conditions[column]}", []).append(items[row])
     if dropped:
         causes = "; ".join(f"{', '.join(names)} ({cause})" for cause, names in dropped.items())
-        notes.append(f"{prefix}dropped {(~kept).sum()} of {len(items)} items: {causes}.")
+        notes.append(f"{prefix}dropped {(~kept).sum()} of {counted(len(items), 'item')}: {causes}.")
     if failing := cells["failure"].is_not_null().to_numpy()[index[kept]].sum():
         notes.append(
             f"{prefix}stimuli that fail after the measured words, and are kept: {failing}."

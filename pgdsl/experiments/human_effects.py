@@ -7,7 +7,7 @@ import polars as pl
 
 from pgdsl.experiments.designs import ITEM_COLUMNS
 from pgdsl.support.errors import InputError
-from pgdsl.support.prose import list_some
+from pgdsl.support.prose import counted, list_some
 from pgdsl.support.tables import Table
 
 _EFFECT_COLUMNS = ("effect", "human_effect", "mean", "estimate", "difference")
@@ -57,7 +57,9 @@ def join_human_effects(
     if len(unmatched):
         notes.append(f"items without a human effect: {list_some(unmatched.to_list())}.")
     if unused := len(table.join(effects, on=list(labels), how="anti")):
-        notes.append(f"{unused} of the {len(table)} rows of {human.name} match no model effect.")
+        notes.append(
+            f"no model effect for {unused:,} of the {counted(len(table), 'row')} of {human.name}."
+        )
     return joined, notes
 
 

@@ -15,6 +15,7 @@ from pgdsl.experiments.timed_words import TimedWords, read_times, split_by_beam
 from pgdsl.experiments.word_predictors import log_frequencies, subword_surprisals
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
+from pgdsl.support.prose import counted
 from pgdsl.support.results import Displayed, Part, ResultTable
 from pgdsl.support.tables import TableSource, read_table
 
@@ -118,8 +119,8 @@ def fit_reading_times(
     )
     used = _usable_words(timed, response, lagged, drop_unknown, drop_final, notes)
     notes.append(
-        f"baseline: {', '.join(baseline)}; {lags} lags; {folds} folds; "
-        f"{'log ' * log_times}{timed.durations.name} of {used.sum():,} words."
+        f"baseline: {', '.join(baseline)}; {counted(lags, 'lag')}; {folds} folds; "
+        f"{'log ' * log_times}{timed.durations.name} of {counted(int(used.sum()), 'word')}."
     )
     # In the order of their keys, words get the same folds however the files are sorted.
     order = join.keys.with_row_index().filter(used).sort(join.keys.columns)["index"].to_numpy()
@@ -207,7 +208,8 @@ def _gains(
     needed = 2 * (baseline.shape[1] + next(iter(tested.values())).shape[1] + 2)
     if count < needed:
         raise InputError(
-            f"only {count} words have a time and all predictors; the fit needs {needed}",
+            f"only {counted(count, 'word has', 'words have')} a time and all predictors; "
+            f"the fit needs {needed}",
             hint="look for NA or Inf among the predictors, or take fewer --lags.",
         )
     without = regression.held_out_log_likelihood(baseline, response, folds)

@@ -16,6 +16,7 @@ from pgdsl.runtime.earley.scores import Cause, Failure
 from pgdsl.runtime.text.tokeniser import Tokeniser, Word
 from pgdsl.runtime.text.tokens import is_mark
 from pgdsl.support.errors import suggest_name
+from pgdsl.support.prose import counted
 
 if TYPE_CHECKING:
     from pgdsl.runtime.mobiles.hints import FailureHints
@@ -49,10 +50,6 @@ class Tally:
     unknown: Counter[str]
     skipped: Counter[str]
     failures: list[FailedSentence] = attrs.Factory(list)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _quote(text: str) -> str:
@@ -125,18 +122,20 @@ class Report:
     def summarise(self) -> None:
         """State the size of the run, its unit, and all that was skipped, unknown or impossible."""
         lines = [
-            f"{_count(self.sentences, 'sentence')}, {_count(self.words, 'word')}; "
+            f"{counted(self.sentences, 'sentence')}, {counted(self.words, 'word')}; "
             f"surprisal in {self.options.unit}"
         ]
         if self.skipped:
             lines.append(f"skipped marks that the grammar lacks: {_examples(self.skipped)}")
         if self.unknown_count:
-            lines.append(f"{_count(self.unknown_count, 'unknown word')}: {_examples(self.unknown)}")
+            lines.append(
+                f"{counted(self.unknown_count, 'unknown word')}: {_examples(self.unknown)}"
+            )
         for width in self.options.beams or (None,):
             causes = {cause: self.causes[width, cause] for cause in Cause}
             if total := sum(causes.values()):
                 detail = ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count)
-                lines.append(f"{_count(total, 'sentence')} failed{_at_beam(width)}: {detail}")
+                lines.append(f"{counted(total, 'sentence')} failed{_at_beam(width)}: {detail}")
         self.notify("\n".join(lines))
 
     def explain(self, failed: FailedSentence, *, in_full: bool = True) -> str:

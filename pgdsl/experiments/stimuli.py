@@ -6,6 +6,7 @@ from typing import NamedTuple
 import attrs
 
 from pgdsl.support.errors import InputError
+from pgdsl.support.prose import counted
 
 
 class Cell(NamedTuple):
@@ -94,6 +95,8 @@ def stimuli_from_regions(
             raise InputError(f"stimulus {number} must be a list of regions, not one string")
         names = region_names or [str(region) for region in range(1, len(texts) + 1)]
         if len(names) != len(texts):
-            raise InputError(f"stimulus {number} has {len(texts)} regions, not {len(names)}")
+            raise InputError(
+                f"stimulus {number} has {counted(len(texts), 'region')}, not {len(names)}"
+            )
         items.append(Stimulus(tuple(map(Cell, texts, names)), f"stimulus {number}"))
     return Stimuli(items, has_regions=True)

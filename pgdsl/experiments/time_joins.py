@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pgdsl.experiments.designs import ITEM_COLUMNS, POSITION_COLUMNS
 from pgdsl.support.errors import InputError
-from pgdsl.support.prose import list_some
+from pgdsl.support.prose import counted, list_some
 from pgdsl.support.tables import Table
 
 Indices = NDArray[np.int64]
@@ -70,10 +70,10 @@ def join_times(
         raise InputError(f"no row of {times.name} matches {words.name} on {', '.join(on)}")
     if (unmatched := np.flatnonzero(word_of_time < 0)).size:
         rows = list_some(np.asarray(times.row_numbers)[unmatched].tolist())
-        notes.append(f"{unmatched.size:,} rows of {times.name} match no word: rows {rows}.")
+        notes.append(f"no word for {counted(unmatched.size, 'row')} of {times.name}: {rows}.")
     if (untimed := np.setdiff1d(np.arange(len(words)), word_of_time)).size:
         rows = list_some(np.asarray(words.row_numbers)[untimed].tolist())
-        notes.append(f"{untimed.size:,} words of {words.name} have no reading time: rows {rows}.")
+        notes.append(f"no reading time for {counted(untimed.size, 'row')} of {words.name}: {rows}.")
     if not times.find(*WORD_COLUMNS):
         notes.append(f"{times.name} has no column called word, so only the keys could be checked.")
     elif (wrong := _mismatches(words, times, word_of_time)).size:

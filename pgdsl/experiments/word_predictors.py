@@ -11,7 +11,7 @@ import numpy as np
 
 from pgdsl.experiments.statistics import Values
 from pgdsl.support.errors import InputError
-from pgdsl.support.prose import list_some
+from pgdsl.support.prose import counted, list_some
 from pgdsl.support.tables import TableSource, read_table
 
 _WORDFREQ = "wordfreq:"
@@ -48,7 +48,7 @@ def log_frequencies(
     if len(missing) == len(counts):
         raise InputError("the frequency list has none of the words")
     notes = [
-        f"{len(missing):,} word forms have no frequency, and count as 0: {list_some(missing)}."
+        f"a count of 0 for {counted(len(missing), 'unlisted word form')}: {list_some(missing)}."
     ]
     return np.log1p([counts[word] for word in words]), notes if missing else []
 

@@ -13,6 +13,7 @@ from pgdsl.language.linking import DiskLibrary, Library, Linker, StoredLibrary
 from pgdsl.language.locating import find_grammar
 from pgdsl.language.sources import SourceFile, read_source, source_from_text
 from pgdsl.support.files import StrPath
+from pgdsl.support.prose import counted
 
 #: One run reports at most this many errors and warnings.
 MOST_DIAGNOSTICS = 100
@@ -54,7 +55,8 @@ def _load(library: Library) -> LoadedGrammar:
         diagnostics = [found for found in diagnostics if found.severity != Severity.NOTE]
     if len(diagnostics) > MOST_DIAGNOSTICS:
         errors_first = sorted(diagnostics, key=lambda found: found.severity != Severity.ERROR)
-        title = f"{len(diagnostics) - MOST_DIAGNOSTICS:,} more messages are not shown"
+        hidden = len(diagnostics) - MOST_DIAGNOSTICS
+        title = f"{counted(hidden, 'more message is', 'more messages are')} not shown"
         diagnostics = [*errors_first[:MOST_DIAGNOSTICS], Diagnostic(title, severity=Severity.NOTE)]
     if assembly.has_errors:
         raise GrammarError(diagnostics)

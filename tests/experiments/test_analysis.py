@@ -145,7 +145,7 @@ def test_human_effects_are_joined_by_item():
     )
     assert analysis.items["human_effect"] == [30, 90, 190] * 2
     assert analysis.human["r"] == pytest.approx([1, 1])
-    assert "1 of the 4 rows of the table match no model effect." in analysis.notes
+    assert "no model effect for 1 of the 4 rows of the table." in analysis.notes
 
 
 @pytest.mark.parametrize(

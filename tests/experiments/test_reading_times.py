@@ -112,8 +112,8 @@ def test_a_different_word_stops_the_fit_unless_it_is_dropped():
 
 def test_unmatched_rows_are_listed_on_both_sides():
     notes = " ".join(fit(WORDS.head(-1), TIMES.tail(-2)).notes)
-    assert "2 rows of the table match no word: rows 1997, 1998" in notes
-    assert "no reading time: rows 1." in notes
+    assert "no word for 2 rows of the table: 1997, 1998" in notes
+    assert "no reading time for 1 row of the table: 1." in notes
 
 
 def test_positions_from_zero_are_recognised_and_can_be_shifted():

@@ -15,6 +15,7 @@ from pgdsl.fitting.order.queries import SCHEMES, Pattern, Phrase, Query, read_qu
 from pgdsl.grammar.orders import Kind
 from pgdsl.support.errors import InputError, suggest_name
 from pgdsl.support.files import StrPath
+from pgdsl.support.prose import counted
 from pgdsl.support.results import ResultTable
 from pgdsl.treebanks import conllu, tiger
 from pgdsl.treebanks.formats import Format, find_treebank_files
@@ -75,7 +76,7 @@ def count_orders(
         raise InputError(f"there are no sentences in {', '.join(map(str, paths))}")
 
     sizes = Counter(map(len, counts.elements()))
-    notes = [f"{sentences:,} sentences, {counts.total():,} clauses counted."]
+    notes = [f"{counted(sentences, 'sentence')}, {counted(counts.total(), 'clause')} counted."]
     notes += [f"With {size} constituents: {sizes[size]:,}." for size in sorted(sizes)]
     if unclassified:
         notes.append(

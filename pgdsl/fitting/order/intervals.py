@@ -8,6 +8,7 @@ import numpy as np
 
 from pgdsl.fitting.order.data import Floats, Indices, Mask, Values
 from pgdsl.fitting.order.objective import EDGE, Method, Objective, Prediction
+from pgdsl.support.prose import counted
 
 #: Past this standard error the cost is far from a parabola, so its profile gives the interval.
 _PROFILE_ABOVE = 1.0
@@ -95,7 +96,9 @@ def find_intervals(objective: Objective, fit: Prediction, reach: Reach, level: f
             return Intervals(unknown, unknown, "cannot be had: the table does not show its noise")
         dispersion = _dispersion(objective, fit, noise, float(np.trace(inverse @ spread)))
         variances, spread = dispersion * variances, dispersion * spread
-        basis = f"from the scatter around the fit, with {freedom} degrees of freedom"
+        basis = (
+            f"from the scatter around the fit, with {counted(int(freedom), 'degree')} of freedom"
+        )
 
     quantile = _quantile((1 + level) / 2, freedom)
     margins = quantile * np.sqrt(np.maximum(variances, 0))

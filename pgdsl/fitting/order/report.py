@@ -11,6 +11,7 @@ from pgdsl.fitting.order.agreement import Agreement
 from pgdsl.fitting.order.data import OrderData, Values
 from pgdsl.fitting.order.fit import OrderFit
 from pgdsl.fitting.order.objective import Method
+from pgdsl.support.prose import counted
 from pgdsl.support.results import ResultTable
 
 
@@ -35,14 +36,14 @@ class OrderReport:
         how += f" on a grid of {fit.grid:g}" if fit.grid else ""
         how += f" with a prior of {fit.objective.prior:g}" if fit.objective.prior else ""
         likelihood = fit.log_likelihood
-        counted = "" if likelihood is None else f", log likelihood {likelihood:.2f}"
+        likely = "" if likelihood is None else f", log likelihood {likelihood:.2f}"
         words = [word for kind in data.kinds for word in (kind.label, *kind.values)]
         names = ", ".join(
             f"{short} is {long}" for short, long in data.names.items() if long in words
         )
         return [
             f"The {fit.family.name} model, fitted by {how} to {_describe(data)}.",
-            f"{_closeness(fit.agreement)}{counted}.",
+            f"{_closeness(fit.agreement)}{likely}.",
             *([f"In a grammar, {names}."] if names else []),
             *data.notes,
         ]
@@ -167,12 +168,12 @@ def _finite(value: object) -> object:
 
 
 def _describe(data: OrderData) -> str:
-    amounts = f"{len(data.numbers):,} {data.values}"
+    amounts = counted(len(data.numbers), data.values.removesuffix("s"))
     if data.values is Values.COUNTS:
-        amounts = f"{data.numbers.sum():,.0f} counted orders"
+        amounts = counted(round(data.numbers.sum()), "counted order")
     counts = {"condition": len(data.conditions)}
     counts |= {role: len(np.unique(group)) for role, group in data.groups.items()}
-    parts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
+    parts = [counted(count, noun) for noun, count in counts.items()]
     return f"{data.name} ({', '.join([amounts, *parts])})"
 
 
@@ -181,5 +182,6 @@ def _closeness(agreement: Agreement) -> str:
         "NA" if math.isnan(value) else f"{value:.{digits}f}"
         for value, digits in ((agreement.sse, 6), (agreement.r, 4))
     )
-    listed = " listed" if agreement.data.is_sparse else ""
-    return f"Over {agreement.compared.sum():,}{listed} cells: sum of squared errors {sse}, r {r}"
+    noun = "listed cell" if agreement.data.is_sparse else "cell"
+    cells = counted(int(agreement.compared.sum()), noun)
+    return f"Over {cells}: sum of squared errors {sse}, r {r}"
