@@ -1,6 +1,5 @@
 """How a result table is spelt in each format. An interrupted writer leaves a valid file."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import isfinite
 from pathlib import Path
@@ -12,14 +11,11 @@ import msgspec
 from pgdsl.cli.messages import show_note
 from pgdsl.support.errors import InputError
 from pgdsl.support.json_lines import json_line
-from pgdsl.support.results import Batch, ResultTable, cell_text
+from pgdsl.support.results import SPREADSHEET_FORMULA, Batch, ResultTable, cell_text
 
 XLSX_ROWS = 1_048_576
 XLSX_CHARACTERS_PER_CELL = 32_767
 _XLSX_LARGEST_EXACT_INTEGER = 10**15
-
-# A sign before a number, or marks alone such as a dash, is no formula.
-_FORMULA = re.compile(r"\s*(?:=.|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?%?\s*$).*\w)", re.DOTALL)
 
 
 def _number_texts(values: Sequence[Any]) -> list[str] | None:
@@ -87,11 +83,12 @@ def _write_csv(names: Sequence[str], batches: Iterable[Batch], path: Path) -> No
 
     def disarm(values: Sequence[Any]) -> Sequence[Any]:
         texts = {value for value in values if isinstance(value, str)}
-        formulas = sorted(filter(_FORMULA.match, texts))
+        formulas = sorted(filter(SPREADSHEET_FORMULA.match, texts))
         if not formulas:
             return values
         examples[:] = examples or formulas[:1]
-        return [f"'{v}" if isinstance(v, str) and _FORMULA.match(v) else v for v in values]
+        marked = {text: f"'{text}" for text in formulas}
+        return [marked.get(v, v) if isinstance(v, str) else v for v in values]
 
     with path.open("wb") as file:
         file.write(_delimited([disarm([name]) for name in names], ","))
@@ -161,11 +158,14 @@ def _write_parquet(names: Sequence[str], batches: Iterable[Batch], path: Path) -
         try:
             for number, batch in enumerate(batches):
                 part = Path(folder, f"{number}.arrow")
-                ResultTable.from_batches(names, [batch]).to_polars().write_ipc(part)
+                frame = ResultTable.from_batches(names, [batch]).to_polars()
+                # A column with no values yet must not turn later whole numbers into floats.
+                unset = (column.name for column in frame if column.null_count() == len(column))
+                frame.with_columns(pl.lit(None).alias(name) for name in unset).write_ipc(part)
                 parts.append(pl.scan_ipc(part, glob=False))
         finally:
             table = pl.concat(parts or [pl.LazyFrame(schema=names)], how="vertical_relaxed")
-            table.sink_parquet(path)
+            table.cast({pl.Null: pl.Float64}).sink_parquet(path)
 
 
 WRITERS: dict[str, Callable[[Sequence[str], Iterable[Batch], Path], None]] = {

@@ -11,11 +11,12 @@ import polars as pl
 from pgdsl.experiments import statistics
 from pgdsl.experiments.designs import Block, Design, Measurements, measure_design
 from pgdsl.experiments.human_effects import join_human_effects
+from pgdsl.experiments.run_tables import read_run
 from pgdsl.experiments.statistics import Values
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
 from pgdsl.support.prose import counted
-from pgdsl.support.results import Displayed, Part, ResultTable
+from pgdsl.support.results import Displayed, Part, ResultTable, cell_text
 from pgdsl.support.tables import TableSource, read_table
 
 Row = dict[str, Any]
@@ -95,7 +96,7 @@ def analyse(
     )
     if not design.factors:
         raise InputError("an analysis needs a factor", hint="name the column of conditions.")
-    measured = measure_design(read_table(table), design)
+    measured = measure_design(read_run(table), design)
     notes = list(measured.notes)
     items, correlations = _tabulate(_item_rows(measured), "Contrasts by item"), None
     if human is not None:
@@ -121,7 +122,7 @@ def _with_levels(columns: Columns) -> dict[str, list[str]]:
     if not isinstance(columns, Mapping):
         return {name: [] for name in ([columns] if isinstance(columns, str) else columns)}
     return {
-        name: [str(levels)] if isinstance(levels, str | int) else list(map(str, levels))
+        name: list(map(cell_text, [levels] if isinstance(levels, str | int) else levels))
         for name, levels in columns.items()
     }
 

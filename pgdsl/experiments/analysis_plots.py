@@ -11,7 +11,8 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pgdsl.experiments.designs import END, Measurements, aggregated, describe_labels
+from pgdsl.experiments.designs import Measurements, aggregated, describe_labels
+from pgdsl.experiments.options import END
 from pgdsl.experiments.plots import COLOURS, MARKERS, saved_figure
 from pgdsl.experiments.statistics import Estimate, estimate_mean
 from pgdsl.support.errors import InputError
@@ -127,10 +128,8 @@ def _draw_profile(
     panel: Axes, measured: Measurements, rows: pl.DataFrame, places: list[str]
 ) -> None:
     value = pl.when(pl.first("end")).then(pl.sum("value")).otherwise(aggregated(measured.design))
-    cells = rows.group_by("condition", "place", "item").agg(value=value, words=pl.sum("words"))
-    cells = cells.filter(
-        pl.col("value").is_finite(), (pl.col("words") > 0) | (pl.col("place") == END)
-    )
+    cells = rows.group_by("condition", "place", "item").agg(pl.col("is_scored").any(), value=value)
+    cells = cells.filter(pl.col("value").is_finite(), "is_scored")
     # Towards the edges only the longest items are left, and their mean says little.
     cells = cells.filter(2 * pl.len().over("condition", "place") >= rows["item"].n_unique())
     groups = {

@@ -38,7 +38,7 @@ _STATUS_NAMES = np.array(STATUSES, dtype=object)
 
 _SUMMED = {Measure.SYNTACTIC_SURPRISAL, Measure.LEXICAL_SURPRISAL, Measure.ENTROPY_REDUCTION}
 _BEFORE_FIRST_TOKEN = {Measure.NEXT_WORD_ENTROPY, Measure.NEXT_WORDS}
-_LOGARITHMS = {*_SUMMED, Measure.LOG_PREFIX_PROBABILITY, Measure.NEXT_WORD_ENTROPY, Measure.ENTROPY}
+LOGARITHMS = {*_SUMMED, Measure.LOG_PREFIX_PROBABILITY, Measure.NEXT_WORD_ENTROPY, Measure.ENTROPY}
 
 
 class Ranked(tuple[tuple[Any, float], ...]):
@@ -101,19 +101,19 @@ def combine_surprisal(scores: Sequence[SentenceScores], grouping: Grouping) -> N
 
 
 def combine_measure(
-    measure: Measure, scores: Sequence[SentenceScores], grouping: Grouping, unit: Unit
+    measure: Measure, scores: Sequence[SentenceScores], grouping: Grouping, unit: Unit, empty: float
 ) -> list[Any]:
     """Return each row's value of *measure*.
 
-    Costs add up over tokens. A prediction is that before the first token, and the parser's state is
-    that after the last.
+    Costs add up over tokens, and are *empty* for a row without any. A prediction is that before the
+    first token, and the parser's state is that after the last.
     """
     values = list(chain.from_iterable(score.measures[measure] for score in scores))
     picked = grouping.pick(values, first=measure in _BEFORE_FIRST_TOKEN)
-    if measure in _LOGARITHMS:
+    if measure in LOGARITHMS:
         numbers = np.array(picked, float)
         if measure in _SUMMED:
-            numbers = np.where(grouping.is_empty, np.nan, grouping.total(np.array(values, float)))
+            numbers = np.where(grouping.is_empty, empty, grouping.total(np.array(values, float)))
         return list(in_unit(numbers, unit).tolist())
     if measure is Measure.REANALYSIS:
         changes = grouping.total(np.array([value in (True,) for value in values])).tolist()

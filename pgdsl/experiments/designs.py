@@ -9,12 +9,22 @@ import attrs
 import numpy as np
 import polars as pl
 
+from pgdsl.experiments.options import END
+from pgdsl.experiments.run_tables import (
+    cells_of,
+    has_spans,
+    has_tokens,
+    is_end,
+    unit_of,
+    word_column,
+    word_keys,
+)
 from pgdsl.experiments.statistics import Values
+from pgdsl.runtime.text.tokens import is_mark
 from pgdsl.support.errors import InputError, suggest_name
 from pgdsl.support.prose import counted, list_some
-from pgdsl.support.tables import Table
+from pgdsl.support.tables import Table, as_keys
 
-END = "</s>"
 MAX_CONDITIONS = 64
 ITEM_COLUMNS = ("item", "item_id", "item_number", "item_no", "item_nr", "set")
 POSITION_COLUMNS = ("zone", "position", "word_position", "word_pos", "word_number", "token_id")
@@ -97,8 +107,7 @@ def measure_design(table: Table, design: Design) -> Measurements:
             hint="give --eos to pgdsl run too, and measure the last word or region.",
         )
     _refuse_shared_cells(table, rows)
-    measure = table.require(design.measure)
-    unit = _unit(table, measure)
+    unit = unit_of(table, table.require(design.measure))
     notes = list(_describe_measure(table, design, rows, unit))
     blocks, conditions = [], [" ".join(levels) for levels in product(*factors.values())]
     for (labels,), cells in _cells(rows, design).group_by("block", maintain_order=True):
@@ -120,40 +129,28 @@ def describe_labels(labels: Mapping[str, str]) -> str:
 def aggregated(design: Design) -> pl.Expr:
     """Return the value of a group of rows. It is NaN if any of them failed."""
     total = pl.col("value").sum()
-    return total / pl.col("words").sum() if design.aggregate == "mean" else total
-
-
-def is_end(table: Table) -> pl.Series:
-    """Tell which rows of a run are for the end of a sentence."""
-    return (_cells_of(table, "token") == END) | (_cells_of(table, "region") == END)
-
-
-def _cells_of(table: Table, name: str) -> pl.Series:
-    """Return a column that `pgdsl run` writes, or empty cells if the table is from elsewhere."""
-    return table.keys(name) if name in table.columns else pl.repeat("", len(table), eager=True)
+    # Marks are no words, but where they are all that is measured they count as one.
+    words = pl.max_horizontal(pl.sum("words"), pl.col("is_scored").any().cast(pl.Float64))
+    return total / words if design.aggregate == "mean" else total
 
 
 def _read_rows(
     table: Table, design: Design, item: str, per: list[str], axis: str | None
 ) -> pl.DataFrame:
-    status, ends = _cells_of(table, "status"), is_end(table)
-    by_region = "unknown_words" in table.columns and "words" in table.columns
-    if design.aggregate == "mean" and by_region and design.measure.startswith("mean_"):
-        raise InputError(f"{design.measure} is a mean already", hint="leave out --mean.")
+    measure = table.require(design.measure)
+    if design.aggregate == "mean" and has_spans(table) and measure.startswith("mean_"):
+        raise InputError(f"{measure} is a mean already", hint="leave out --mean.")
     identity = table.find(*_IDENTITIES)
     rows = pl.DataFrame(
         {
             "item": table.keys(item),
-            "value": table.numbers(design.measure, allow_missing=True, allow_infinite=True),
-            "words": table.numbers("words", allow_missing=True) if by_region else _words(table),
-            "unknown": table.numbers("unknown_words", allow_missing=True)
-            if by_region
-            else status.is_in(["unknown_class", "unknown_word"]).cast(pl.Float64),
-            "status": status,
-            "end": ends,
-            "final_stop": _cells_of(table, "final_stop").str.to_lowercase() == "true",
+            "value": _values(table, measure),
+            **(_span_sizes(table) if has_spans(table) else _word_sizes(table)),
+            "status": cells_of(table, "status"),
+            "end": is_end(table),
+            "final_stop": cells_of(table, "final_stop").str.to_lowercase() == "true",
             "stimulus": table.keys(identity) if identity else "",
-            "beam": _cells_of(table, "beam"),
+            "beam": cells_of(table, "beam"),
             "place": table.keys(axis) if axis else "",
         }
     ).with_row_index("row")
@@ -164,38 +161,64 @@ def _read_rows(
         chosen &= table.keys(column).is_in(_checked_levels(table, column, wanted))
     block = pl.concat_str([pl.lit(table.keys(name)) for name in per] or pl.lit(""), separator="\0")
     end, skipped = pl.col("end"), pl.col("status") == "skipped"
-    # The end of a sentence goes with the word or region before it.
-    before = pl.col("chosen", "block").shift().over(_STIMULUS)
+    # The end of a sentence goes with the word or region before it. An empty one is no obstacle.
+    is_blank = (cells_of(table, "text") == "") & has_spans(table)
+    owners = pl.when(pl.col("chosen") | ~pl.col("is_blank")).then(pl.col("chosen", "block"))
+    before = owners.forward_fill().shift().over(_STIMULUS)
     return (
-        rows.with_columns(chosen=chosen, block=block)
+        rows.with_columns(chosen=chosen, block=block, is_blank=is_blank)
         .with_columns(pl.when(end).then(before).otherwise(pl.col("chosen", "block")))
         .with_columns(
             chosen=pl.col("chosen").fill_null(False) & (~end | design.eos),
-            value=pl.when(skipped).then(0.0).otherwise("value"),
+            value=pl.when(skipped).then(pl.col("value").fill_nan(0)).otherwise("value"),
             words=pl.when(skipped | end).then(0.0).otherwise("words"),
-            unknown=pl.col("unknown").fill_nan(0),
         )
     )
 
 
-def _words(table: Table) -> Values:
-    """Return 1 for each row, but in a run by token only for the first scored one of each word."""
-    if not {"sentence_id", "token_id", "status", "word_id", "word"} <= set(table.columns):
-        return np.ones(len(table))
-    keys = {name: _cells_of(table, name) for name in ("beam", "sentence_id", "word_id")}
-    rows = pl.DataFrame(keys).with_columns(skipped=_cells_of(table, "status") == "skipped")
-    return rows.to_struct().is_first_distinct().cast(pl.Float64).to_numpy()
+def _values(table: Table, measure: str) -> Values:
+    """Return the column *measure*. What a run by token repeats for each token counts once."""
+    values = table.numbers(measure, allow_missing=True, allow_infinite=True)
+    if has_tokens(table) and not unit_of(table, measure):
+        words = word_keys(table)
+        if words.with_columns(value=values).n_unique() == words.n_unique():
+            values[~words.to_struct().is_first_distinct().to_numpy()] = 0
+    return values
+
+
+def _span_sizes(table: Table) -> dict[str, pl.Series]:
+    """Return each region's or sentence's words and unknown words, and whether it has tokens."""
+    words, unknown = (
+        pl.Series(table.numbers(name, allow_missing=True)) for name in ("words", "unknown_words")
+    )
+    has_mean = ~cells_of(table, "mean_surprisal").is_in(["", "NA"])
+    return {"words": words, "unknown": unknown.fill_nan(0), "is_scored": (words > 0) | has_mean}
+
+
+def _word_sizes(table: Table) -> dict[str, pl.Series]:
+    """Return what `_span_sizes` does, for words or tokens. A word goes with its first token."""
+    status = cells_of(table, "status")
+    is_word = is_scored = status != "skipped"
+    if column := word_column(table):
+        shown = table.frame[column].str.strip_chars()
+        is_word = is_word & ~shown.is_in([text for text in shown.unique() if is_mark(text)])
+    if has_tokens(table):
+        tokens = word_keys(table).with_columns(is_scored=is_scored)
+        is_word = is_word & tokens.to_struct().is_first_distinct()
+    unknown = status.is_in(["unknown_class", "unknown_word"]).cast(pl.Float64)
+    return {"words": is_word.cast(pl.Float64), "unknown": unknown, "is_scored": is_scored}
 
 
 def _checked_levels(table: Table, column: str, wanted: Sequence[str]) -> list[str]:
     present = table.keys(column).unique(maintain_order=True).to_list()
-    for level in wanted:
+    levels = as_keys(pl.Series(wanted, dtype=pl.String)).unique(maintain_order=True).to_list()
+    for level in levels:
         if level not in present:
             raise InputError(
                 f"no row of {table.name} has {level} in column {column}",
                 hint=suggest_name(level, present) or f"it has {list_some(present)}.",
             )
-    return list(dict.fromkeys(wanted))
+    return levels
 
 
 def _read_factors(table: Table, design: Design, chosen: pl.Series) -> dict[str, list[str]]:
@@ -262,12 +285,6 @@ def _repetitions(table: Table, rows: pl.DataFrame, cell: list[str]) -> pl.Expr:
     return pl.when(is_placed).then(counts).otherwise(1)
 
 
-def _unit(table: Table, measure: str) -> str | None:
-    if "status" not in table.columns or not ("surprisal" in measure or "entropy" in measure):
-        return None
-    return table.texts("unit")[0] if "unit" in table.columns else "bits"
-
-
 def _describe_measure(
     table: Table, design: Design, rows: pl.DataFrame, unit: str | None
 ) -> Iterator[str]:
@@ -277,20 +294,21 @@ def _describe_measure(
         f"measure: the {design.aggregate} of {table.require(design.measure)}"
         f"{f' in {unit}' if unit else ''} over {scope or 'the whole stimulus'}."
     )
-    if "final_stop" in table.columns:
-        stops = chosen.group_by("stimulus").agg(pl.col("final_stop").any())["final_stop"]
-        stop = (
-            f"in {stops.sum()} of {counted(len(stops), 'stimulus', 'stimuli')}"
-            if stops.any()
-            else "not included"
-        )
-        yield f"final stop: {'included' if stops.all() else stop}."
+    marks = chosen.group_by("stimulus").agg(pl.col("final_stop", "end").any())
+    if "final_stop" in table.columns and unit:
+        yield f"final stop: {_inclusion(marks['final_stop'])}."
     else:
         yield "final stop: the table does not say whether it is included."
-    if {"sentence_id", "words", "unknown_words"} <= set(table.columns) and not design.eos:
+    if has_spans(table) and "sentence_id" in table.columns and not design.eos:
         yield "end of the sentence: included only if the run had --eos."
     else:
-        yield f"end of the sentence: {'included' if design.eos else 'not included'}."
+        yield f"end of the sentence: {_inclusion(marks['end'])}."
+
+
+def _inclusion(by_stimulus: pl.Series) -> str:
+    if by_stimulus.n_unique() > 1:
+        return f"in {by_stimulus.sum():,} of {len(by_stimulus):,} stimuli"
+    return "included" if by_stimulus.any() else "not included"
 
 
 def _cells(rows: pl.DataFrame, design: Design) -> pl.DataFrame:

@@ -211,7 +211,13 @@ def _read_word_rows(table: Table, layout: Layout) -> Stimuli:
             if positions[after] > positions[before] + 1:
                 gaps.append(f"{labels[after]}, after {position} {positions[before]}")
         cells = tuple(Cell(words[index], regions[index], rows[index]) for index in indices)
-        items.append(Stimulus(cells, labels[indices[0]], criticals[indices[0]]))
+        stated = sorted(set(filter(None, map(criticals.__getitem__, indices))))
+        if len(stated) > 1:
+            raise InputError(
+                f"{labels[indices[0]]}: the rows disagree on the critical word's position",
+                hint=f"{layout.critical[0]} must hold that position, on any or all of the rows.",
+            )
+        items.append(Stimulus(cells, labels[indices[0]], next(iter(stated), None)))
     if gaps:
         notes += (
             f"warning: gaps in the positions: {len(gaps):,}, the first in {gaps[0]}; "

@@ -9,8 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pgdsl.experiments import regression
+from pgdsl.experiments.run_tables import read_run
 from pgdsl.experiments.statistics import Values
-from pgdsl.experiments.time_joins import WORD_COLUMNS, join_times
+from pgdsl.experiments.time_joins import join_times, shown_words
 from pgdsl.experiments.timed_words import TimedWords, read_times, split_by_beam
 from pgdsl.experiments.word_predictors import log_frequencies, subword_surprisals
 from pgdsl.support.errors import InputError
@@ -92,14 +93,14 @@ def fit_reading_times(
             "the baseline needs one source of word frequencies",
             hint="give --frequency COLUMN, --log-frequency COLUMN or --frequency-list FILE.",
         )
-    sweep, table = split_by_beam(read_table(words)), read_table(times)
+    sweep, table = split_by_beam(read_run(words)), read_table(times)
     first = next(iter(sweep.values()))
     keys = on if isinstance(on, Mapping) else {name: name for name in _names(on)}
     join = join_times(
         first, table, on=keys, subject=subject, shift=shift, drop_mismatches=drop_mismatches
     )
     timed = TimedWords(first, sweep, table, read_times(table, time), join)
-    texts, notes = first.texts(first.require(*WORD_COLUMNS)), list(join.notes)
+    texts, notes = shown_words(first).to_list(), list(join.notes)
 
     if frequency_list is None:
         frequencies = _own_log_frequencies(timed, frequency, log_frequency)
@@ -107,11 +108,11 @@ def fit_reading_times(
         frequencies, remarks = log_frequencies(texts, frequency_list, frequency_columns)
         notes += remarks
     baseline = {"length": np.array([len(t) for t in texts], float), "log_frequency": frequencies}
-    for name in _names(controls):
-        baseline |= timed.column(name)
+    controlled = {n: v for column in _names(controls) for n, v in timed.column(column).items()}
     tested = _tested_predictors(timed, texts, _names(predictors), subwords or {}, notes)
-    if both := tested.keys() & baseline.keys():
+    if both := (controlled.keys() & baseline) | (tested.keys() & (baseline | controlled)):
         raise InputError(f"{min(both)} is in the baseline already")
+    baseline |= controlled
 
     lagged = {name: timed.with_lags(values, lags) for name, values in (baseline | tested).items()}
     response = timed.mean_by_word(

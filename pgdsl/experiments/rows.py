@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from pgdsl.experiments.alignment import Alignment
 from pgdsl.experiments.chunks import Chunk
 from pgdsl.experiments.combining import NO_ROW, Indices
-from pgdsl.experiments.options import Level, RunOptions
+from pgdsl.experiments.options import END, Level, RunOptions
 from pgdsl.experiments.stimuli import Cell
 from pgdsl.runtime.text.tokeniser import Tokeniser, Word
 from pgdsl.runtime.text.tokens import is_mark
 
-END = "</s>"
 _TOKENS = attrgetter("tokens")
 
 
@@ -182,7 +181,7 @@ def _shared_values(cells: Sequence[Cell]) -> tuple[str | None, ...]:
 
 
 def _count_words(words: Sequence[str]) -> int:
-    return sum(word[0].isalnum() or not is_mark(word) for word in words)
+    return sum(not is_mark(word) for word in words)
 
 
 def _sentence_rows(text: TokenisedChunk, eos: bool) -> Rows:

@@ -122,12 +122,12 @@ class Scorer:
     ) -> dict[str, Sequence[Any]]:
         options = self.options
         surprisal = in_unit(combine_surprisal(scores, grouping), options.unit)
-        scored = np.where(grouping.is_empty, np.nan, surprisal)
         # An empty region costs nothing, whereas a skipped word has no value.
         by_region = options.by is Level.REGION
+        empty = 0.0 if by_region else np.nan
         unreadable = unknown if self.engine.compiled.unknown_words is None else []
         columns: dict[str, Sequence[Any]] = {
-            "surprisal": (surprisal if by_region else scored).tolist(),
+            "surprisal": np.where(grouping.is_empty, empty, surprisal).tolist(),
             "status": combine_status(
                 scores,
                 text.starts,
@@ -137,9 +137,10 @@ class Scorer:
             ),
         }
         if "words" in labels:
-            columns["mean_surprisal"] = (scored / np.maximum(labels["words"], 1)).tolist()
+            means = surprisal / np.maximum(labels["words"], 1)
+            columns["mean_surprisal"] = np.where(grouping.is_empty, np.nan, means).tolist()
         for measure in options.measures:
-            columns[measure.value] = combine_measure(measure, scores, grouping, options.unit)
+            columns[measure.value] = combine_measure(measure, scores, grouping, options.unit, empty)
         return columns
 
 

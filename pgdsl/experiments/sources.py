@@ -16,7 +16,9 @@ Source = Stimuli | Iterable[Sequence[str]]
 SHORT_FILE_BYTES = 2**16
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_TABLE_NAME = re.compile(r"(?i).*\.(?:csv|tsv|tab|tok|xlsx|xlsm|xls|ods)(?:\.gz|\.xz|#.*)?")
+_TABLE_NAME = re.compile(
+    r"(?i).*\.(?:csv|tsv|tab|tok|xlsx|xlsm|xls|ods|parquet|jsonl)(?:\.gz|\.xz|#.*)?"
+)
 
 
 def text_source(text: str | Iterable[str]) -> list[list[str]]:

@@ -8,13 +8,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pgdsl.experiments.designs import ITEM_COLUMNS, POSITION_COLUMNS
+from pgdsl.experiments.run_tables import WORD_COLUMNS, word_column
 from pgdsl.support.errors import InputError
 from pgdsl.support.prose import counted, list_some
-from pgdsl.support.tables import Table
+from pgdsl.support.tables import Table, fold_name
 
 Indices = NDArray[np.int64]
 
-WORD_COLUMNS = ("word", "token")
 _TEXT_COLUMNS = (*ITEM_COLUMNS, "story", "text_id", "stimulus_id", "sentence_id")
 _SUBJECT_COLUMNS = ("subject", "participant", "subj", "worker_id", "subject_id", "participant_id")
 
@@ -93,8 +93,9 @@ def _usual_keys(words: Table, times: Table) -> dict[str, str]:
         shared = [name for name in names if words.find(name) and times.find(name)]
         ours, theirs = (table.find(*(shared or names)) for table in (words, times))
         if ours and theirs:
-            # A run renames the user's own column if it writes one of that name itself.
-            on[words.find(f"input_{theirs}") or ours] = theirs
+            # A run may write a column of this name too. The user's comes later, perhaps renamed.
+            spellings = (fold_name(theirs), fold_name(f"input_{theirs}"))
+            on[[ours, *(c for c in words.columns if fold_name(c) in spellings)][-1]] = theirs
         elif names is POSITION_COLUMNS:
             raise InputError(
                 f"{(times if ours else words).name} has no column for the word's position",
@@ -132,10 +133,14 @@ def _refuse_repeats(table: Table, keys: pl.DataFrame, columns: list[str], hint: 
     raise InputError(f"{table.name} has more than one row for {shown}{more}", hint)
 
 
+def shown_words(table: Table) -> pl.Series:
+    """Return the words as they were displayed."""
+    return table.frame[word_column(table) or table.require(*WORD_COLUMNS)].str.strip_chars()
+
+
 def _letters(table: Table) -> pl.Series:
     """Return the words without case and punctuation, which experiment software often changes."""
-    words = table.frame[table.require(*WORD_COLUMNS)].str.to_lowercase()
-    return words.str.replace_all(r"%2c|\W", "")
+    return shown_words(table).str.to_lowercase().str.replace_all(r"%2c|\W", "")
 
 
 def _mismatches(words: Table, times: Table, word_of_time: Indices) -> Indices:
@@ -144,7 +149,7 @@ def _mismatches(words: Table, times: Table, word_of_time: Indices) -> Indices:
 
 
 def _describe_mismatches(words: Table, times: Table, word_of_time: Indices, wrong: Indices) -> str:
-    ours, theirs = (table.texts(table.require(*WORD_COLUMNS)) for table in (words, times))
+    ours, theirs = (shown_words(table).to_list() for table in (words, times))
     rows = [
         f"row {times.row_numbers[index]} has '{theirs[index]}' for '{ours[word_of_time[index]]}'"
         for index in wrong

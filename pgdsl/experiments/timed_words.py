@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from pgdsl.experiments.designs import is_end
-from pgdsl.experiments.statistics import Values
-from pgdsl.experiments.time_joins import WORD_COLUMNS, Join
+from pgdsl.experiments.run_tables import has_tokens, is_end, word_keys
+from pgdsl.experiments.statistics import ROUNDING, Values
+from pgdsl.experiments.time_joins import Join, shown_words
 from pgdsl.support.errors import InputError
 from pgdsl.support.tables import Table, unique_names
 
@@ -21,12 +21,16 @@ def split_by_beam(table: Table) -> dict[str, Table]:
     table = table.filter(~is_end(table))
     if not len(table):
         raise InputError(f"{table.name} has no words")
+    if has_tokens(table) and word_keys(table).n_unique() < len(table):
+        raise InputError(
+            f"{table.name} has a row for each token, and reading times are for words",
+            hint="run without --by token.",
+        )
     if "beam" not in table.columns:
         return {"": table}
     beams = table.keys("beam")
     sweep = {beam: table.filter(beams == beam) for beam in beams.unique(maintain_order=True)}
-    word = table.require(*WORD_COLUMNS)
-    if len({tuple(own.texts(word)) for own in sweep.values()}) > 1:
+    if len({tuple(shown_words(own)) for own in sweep.values()}) > 1:
         raise InputError(f"{table.name} does not have the same words, in order, for every beam")
     return sweep
 
@@ -87,19 +91,25 @@ class TimedWords:
         is_matched = self.join.word_of_time >= 0
         word = self.join.word_of_time[is_matched]
         times = self.times.frame.with_columns(self.durations).filter(is_matched)
-        columns = times.get_columns()
+        computed = computed[word]
+        # A predictor's numbers take the place of the text that they were read from.
+        replaced = set(computed.columns) - {"length", "log_frequency", "in_fit"}
+        columns = [c for c in times if c.name not in replaced or _differ(c, computed[c.name])]
         for column in self.words.frame:
             # Of a sweep, only what the beams share belongs to the word.
-            if all(own.frame[column.name].equals(column) for own in self.sweep.values()):
+            is_shared = all(own.frame[column.name].equals(column) for own in self.sweep.values())
+            if is_shared and column.name not in replaced:
                 own = column.gather(word)
                 if column.name not in times.columns or not own.equals(times[column.name]):
                     columns.append(own)
-        # A predictor's numbers take the place of the text that they were read from.
-        replaced = set(computed.columns) - {"length", "log_frequency", "in_fit"}
-        columns = [column for column in columns if column.name not in replaced]
         names = unique_names([*computed.columns, *(column.name for column in columns)])
         own_columns = dict(zip(names[computed.width :], columns, strict=True))
-        return pl.DataFrame(own_columns).hstack(computed[word])
+        return pl.DataFrame(own_columns).hstack(computed)
+
+
+def _differ(texts: pl.Series, numbers: pl.Series) -> bool:
+    read = texts.cast(pl.Float64, strict=False).to_numpy()
+    return not np.allclose(read, numbers.to_numpy(), rtol=ROUNDING, atol=0, equal_nan=True)
 
 
 def _finite(table: Table, column: str) -> Values:

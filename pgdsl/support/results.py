@@ -1,5 +1,6 @@
 """Results that display themselves, above all a table that needs no data-frame library."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 Batch = Sequence[Sequence[Any]]
 #: A piece of what a result shows.
 Part: TypeAlias = "ResultTable | Drawing | str"
+
+# A sign before a number, or marks alone such as a dash, is no formula.
+SPREADSHEET_FORMULA = re.compile(
+    r"\s*(?:=.|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?%?\s*$).*\w)", re.DOTALL
+)
 
 _ROWS_SHOWN = 60
 _LARGEST_EXACT_FLOAT = 2**53

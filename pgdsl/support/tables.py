@@ -33,6 +33,14 @@ def fold_name(name: str) -> str:
     return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFC", name)).casefold()
 
 
+def as_keys(cells: pl.Series) -> pl.Series:
+    """Return *cells* without their outer spaces, and with whole numbers spelt plainly."""
+    cells = cells.str.strip_chars()
+    labels = cells.unique()
+    plain = labels.str.replace(r"^(-?)0*(\d+)(?:[.,]0{1,2})?$", "${1}${2}")
+    return cells if plain.equals(labels) else cells.replace(labels, plain)
+
+
 @attrs.frozen(eq=False)
 class Table:
     """A table of text. In *frame*, cells are as they were typed and an empty one is ``""``.
@@ -115,12 +123,7 @@ class Table:
 
     def keys(self, name: str) -> pl.Series:
         """Return a column as labels to group or join by: ``1``, ``01`` and ``1.0`` agree."""
-        cells = self.frame[self.require(name)].str.strip_chars()
-        labels = cells.unique()
-        if not labels.str.contains(r"^(?:\d+(?:[.,]0{1,2})?)?$").all():
-            return cells
-        plain = labels.str.replace(r"^0*(\d+)(?:[.,]0+)?$", "$1")
-        return cells if plain.equals(labels) else cells.replace(labels, plain)
+        return as_keys(self.frame[self.require(name)])
 
     def filter(self, keep: Sequence[bool] | NDArray[np.bool_] | pl.Series) -> "Table":
         """Return the rows where *keep* is true, with their row numbers."""
@@ -217,13 +220,21 @@ def read_table(source: TableSource, *, header: bool = True) -> Table:
 
 def _table_from_columns(source: pl.DataFrame | Mapping[str, Sequence[Any]]) -> Table:
     if not isinstance(source, pl.DataFrame):
-        columns = {str(name): list(cells) for name, cells in source.items()}
+        columns = {str(name): _without_nan(cells) for name, cells in source.items()}
         if len({len(cells) for cells in columns.values()}) > 1:
             raise InputError("the table's columns differ in length")
         source = pl.DataFrame(columns, strict=False)
     flat = source.select(name for name, kind in source.schema.items() if not kind.is_nested())
+    flat = flat.fill_nan(None).with_columns(pl.col(pl.Boolean).cast(pl.String).str.to_uppercase())
     frame = flat.select(pl.all().cast(pl.String).fill_null("").str.normalize("NFC"))
     return Table("the table", frame, frame.columns, range(1, frame.height + 1))
+
+
+def _without_nan(cells: Sequence[Any]) -> list[Any]:
+    """Return *cells* with None for NaN and NA, which pandas has for empty text too."""
+    if hasattr(cells, "isna"):
+        return [None if absent else cell for cell, absent in zip(cells, cells.isna(), strict=True)]
+    return [None if isinstance(cell, float) and cell != cell else cell for cell in cells]
 
 
 def unique_names(headers: Sequence[str]) -> list[str]:

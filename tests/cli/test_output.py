@@ -80,6 +80,12 @@ def test_csv_disarms_formulas_and_says_so(tmp_path, capsys):
     assert "apostrophe" in capsys.readouterr().err
 
 
+def test_a_parquet_column_keeps_its_type_after_a_batch_without_values(tmp_path):
+    rows = [[None, None, None]] * 1000 + [[-1, True, math.nan]]
+    write_table(["offset", "flag", "never"], rows, tmp_path / "t.parquet")
+    assert pl.read_parquet(tmp_path / "t.parquet").dtypes == [pl.Int64, pl.Boolean, pl.Float64]
+
+
 def test_a_terminal_shows_markup_and_escapes_as_text(capsys):
     show_on_terminal(["[b]"], [[["[red]x[/red] :owl: \x1b[2J"]]], "[/i]", ())
     shown = capsys.readouterr().out

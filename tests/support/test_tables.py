@@ -169,6 +169,17 @@ def test_keys_agree_on_whole_numbers_only(read):
     assert (table.keys("a").to_list(), table.keys("b").to_list()) == (["1", "1"], ["1.1", "1.10"])
 
 
+def test_a_key_is_the_same_whatever_else_its_column_holds(read):
+    table = read("a\n01\n-1.0\nNA\nfiller 01\n1.000\n")
+    assert table.keys("a").to_list() == ["1", "-1", "NA", "filler 01", "1.000"]
+
+
+def test_values_from_python_are_spelt_as_in_a_file():
+    columns = {"text": ["owl", math.nan], "blank": [math.nan] * 2, "flag": [True, None]}
+    assert read_table(columns).frame.rows() == [("owl", "", "TRUE"), ("", "", "")]
+    assert read_table(pl.DataFrame({"blank": [math.nan]})).texts("blank") == [""]
+
+
 def test_a_gzipped_table_is_read_up_to_the_size_limit(read, monkeypatch):
     assert_is_clean(read(gzip.compress(CLEAN.encode()), "table.csv.gz"))
     monkeypatch.setattr(sheets, "MAX_TABLE_BYTES", 1000)
