@@ -136,7 +136,9 @@ def _project(sentence: DependencySentence, tokenisation: Tokenisation) -> Node:
             key = -key
             nodes[key] = Node(f"{token.tag or token.fine_tag}P")
         nodes[key].function = token.relation
-        if token.head:
+        # Hung from the root, a hyphen ends up between its neighbours, where they can be joined.
+        is_loose = nodes[key].label == HYPHEN and tokenisation is not Tokenisation.SPACES
+        if token.head and not is_loose:
             parents[key] = -token.head
     for first, last, spelling in sentence.contractions:
         parts = [nodes[position] for position in range(first, last + 1)]

@@ -148,6 +148,8 @@ def _piece_reader(conventions: Conventions) -> Callable[[str], Piece]:
 
     @lru_cache(maxsize=CACHED_WORDS)
     def read_label(label: str) -> str:
+        if label == "$-LRB-":  # STTS's tag for brackets, quotes and dashes has no function.
+            return "$("
         # Rules are counted faster if equal labels are one object.
         return sys.intern(label if label.startswith("-") else surplus.sub("", label))
 

@@ -87,7 +87,8 @@ class _Builder:
         runs.sort(key=lambda run: (head not in map(itemgetter(0), run), run[0][0] - run[-1][1]))
         own = self.wrap(label, runs[0], empty)
         if self.conventions.crossing is Crossing.SPLIT:
-            return [own, *(self.wrap(f"{label}*", run, []) for run in runs[1:])]
+            label = self.phrase_label(node, mark="*")
+            return [own, *(self.wrap(label, run, []) for run in runs[1:])]
         return [own, *(stretch for run in runs[1:] for stretch in run)]
 
     def wrap(self, label: str, run: list[Stretch], empty: list[Tree]) -> Stretch:
@@ -103,10 +104,11 @@ class _Builder:
             trees += more
         return trees
 
-    def phrase_label(self, node: Node) -> str:
+    def phrase_label(self, node: Node, mark: str = "") -> str:
+        """The *mark* precedes the function, so that it stays where functions are dropped."""
         if self.conventions.function_tags and node.function:
-            return f"{node.label}-{node.function}"
-        return node.label
+            return f"{node.label}{mark}-{node.function}"
+        return node.label + mark
 
     def word_trees(self, leaf: Node) -> list[Tree]:
         word, tag = leaf.word or "", leaf.label

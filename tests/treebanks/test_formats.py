@@ -40,6 +40,12 @@ def test_alpino_goes_by_position_and_follows_the_policy_on_crossing(read, write)
     assert "Branches cross in 1 tree" in induce(write(ALPINO)).notes[1]
 
 
+def test_a_split_phrase_keeps_its_mark_where_functions_are_dropped(read):
+    [tree] = read(ALPINO, crossing="split", function_tags=True)
+    assert "(PPART*-vc (N René))" in tree
+    assert read(f"(ROOT {tree})") == read(ALPINO, crossing="split")
+
+
 def test_alpino_details(read):
     assert read(ALPINO, tags="medium", function_tags=True, empty_elements=True) == [
         "(SMAIN (N_eigen René) (WW_pv heeft) (NP-su (LID_bep de) (N_soort uil))"
@@ -64,6 +70,12 @@ def test_each_conllu_head_projects_a_phrase_over_the_words_as_written(read):
         "(VERBP-root (NOUN bären) (VERB gehen) (NOUNP-obl (ADP+DET zum) (NOUN eis-see)))"
     ]
     assert "(ADP zu) (DET dem)" in read(CONLLU, tokenisation="spaces")[0]
+
+
+@pytest.mark.parametrize("head", [5, 7, 2], ids=["first part", "last part", "verb"])
+def test_a_conllu_hyphen_joins_its_neighbours_whatever_it_hangs_from(read, head):
+    text = CONLLU.replace("7\tpunct", f"{head}\tpunct")
+    assert read(text) == ["(VERBP (NOUN Bären) (VERB gehen) (NOUNP (ADP+DET zum) (NOUN Eis-See)))"]
 
 
 def test_conllu_plus_keeps_its_columns_and_may_lack_heads():

@@ -92,3 +92,8 @@ def test_a_very_deep_parse_prints():
         tree = Tree("S", (tree, Tree("E")))
     assert str(tree) == "(S " * 5000 + "(N a_b)" + " (E))" * 5000
     assert tree.words() == ["a b"]
+
+
+def test_the_german_tag_for_brackets_and_quotes_reads_back_as_it_is_written():
+    tree = Tree("ROOT", (Tree("$(", ('"',)), Tree("NN", ("Eule",))))
+    assert list(read_trees(Document("x", str(tree).encode()), Conventions())) == [tree]
