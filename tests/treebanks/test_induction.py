@@ -106,3 +106,9 @@ def test_a_failed_command_leaves_the_old_grammar(cli, write):
     assert "Skipped 1 broken tree" in cli("induce", path, "--skip-broken").err
     assert cli("induce", path, "--hold-out", "10%", "--held-out-trees", path).status == 2
     assert cli("induce", path, "--weight", "much").status == 2
+
+
+def test_the_last_weight_wins_even_if_its_pattern_came_before(cli, write):
+    path = write("(S (N owl))")
+    options = [f"--weight={weight}" for weight in ("*.txt=2", "trees*=3", "*.txt=5")]
+    assert "owl [5]" in cli("induce", path, *options).out

@@ -184,7 +184,7 @@ def command(
     treebank = Treebank(
         treebanks,
         Conventions(**{name: options.pop(name) for name in _CONVENTIONS}),
-        weights=dict(map(_read_weight, weights)),
+        weights=_read_weights(weights),
         **{name: options.pop(name) for name in _SELECTION},
     )
     checkpoint = output.with_name(f"{output.name}.checkpoint") if output and refines else None
@@ -220,6 +220,15 @@ def _refine(treebank: "Treebank", checkpoint: Path | None, options: dict[str, An
         return refine(
             treebank, checkpoint=checkpoint, on_round=show_round, advance=advance, **options
         )
+
+
+def _read_weights(written: Iterable[str]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for pattern, weight in map(_read_weight, written):
+        # The last pattern wins, so a repeated one moves to the end.
+        weights.pop(pattern, None)
+        weights[pattern] = weight
+    return weights
 
 
 def _read_weight(written: str) -> tuple[str, float]:
