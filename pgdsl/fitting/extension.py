@@ -53,6 +53,7 @@ def extend_lexicon(grammar: Grammar, counts: Mapping[NewWord, int]) -> tuple[Gra
     """Return *grammar* with the words of *counts* that it lacked, and those words."""
     if grammar.performance:
         raise InputError("this grammar's words have frames", hint="add word lines to its file.")
+    _check_classes_stand_alone(grammar)
     definitions = gather(grammar.rules, grammar.word_lists)
     additions = _Additions(grammar, definitions)
     for new, count in counts.items():
@@ -62,6 +63,16 @@ def extend_lexicon(grammar: Grammar, counts: Mapping[NewWord, int]) -> tuple[Gra
     rules = tuple(rule for definition in final for rule in definition.rules)
     lists = tuple(words for definition in final for words in definition.word_lists)
     return attrs.evolve(grammar, rules=rules, word_lists=lists), additions.words
+
+
+def _check_classes_stand_alone(grammar: Grammar) -> None:
+    """A new word leaves its class, and would lose the longer rules that have that class."""
+    for rule in grammar.rules:
+        if len(rule.body) > 1 and WordClass in map(type, rule.body):
+            raise InputError(
+                f"a rule of {rule.head} has a class of unknown words among other symbols",
+                hint="give the class a category of its own, as in N -> <*>.",
+            )
 
 
 class _Additions:
@@ -133,9 +144,8 @@ class _Additions:
                 continue
             weight = terminals[WordClass(name)]
             unit = weight / (sum(counts.values()) + self._priors[name] + 1)
-            taken = {word: unit * (n - _DISCOUNT) for word, n in counts.items()}
-            left[WordClass(name),] = weight - math.fsum(taken.values())
-            new |= taken
+            new |= {word: unit * (n - _DISCOUNT) for word, n in counts.items()}
+            left[WordClass(name),] = unit * (_DISCOUNT * len(counts) + self._priors[name] + 1)
         return _reweighted(head, old, left, new)
 
     def _heads_of_class(self, name: str | None, tag: str | None) -> list[Category]:

@@ -40,6 +40,11 @@ def test_new_words_share_their_class_by_their_counts(model):
     assert found == pytest.approx([1 / 8, 3 / 8 * 3.5 / 8, 3 / 8 * 0.5 / 8, 3 / 8 * 4 / 8], 1e-3)
 
 
+def test_unknown_words_keep_their_share_beside_a_huge_count(model):
+    grammar = model.extend(words={"yak": 10**18}).grammar
+    assert probabilities(grammar, "the wug hoots") == pytest.approx([3 / 8 * 3.5e-18], 1e-6, 0)
+
+
 @given(st.dictionaries(st.text("abs", min_size=1, max_size=3), st.integers(1, 10**6), max_size=5))
 def test_known_words_keep_their_probabilities(model, counts):
     grammar = model.extend(words=counts).grammar
@@ -94,6 +99,7 @@ def test_a_hand_written_grammar_takes_tagged_words_at_equal_shares(tmp_path):
         (GRAMMAR, "\n", "h.pg", "lists no words"),
         (GRAMMAR, "yak", "g.pg", "would overwrite"),
         ("S -> 'a'", "yak", "h.pg", "with its tag"),
+        (GRAMMAR + "D -> 'a' <*>", "yak", "h.pg", "a category of its own"),
     ],
 )
 def test_a_bad_list_is_refused(cli, tmp_path, grammar, content, output, message):
