@@ -112,7 +112,9 @@ def write_frame(
     frame: "pl.DataFrame", output: StrPath | None = None, *, title: str | None = None
 ) -> None:
     """Write a polars data frame as `write_table` writes rows."""
-    write_table(frame.columns, frame.iter_rows(), output, title=title)
+    parts = frame.iter_slices(_ROWS_PER_BATCH)
+    batches = ([column.to_list() for column in part] for part in parts)
+    write_batches(frame.columns, batches, output, title=title)
 
 
 def write_result(table: ResultTable, output: StrPath | None = None) -> None:
