@@ -143,3 +143,15 @@ def test_what_is_not_text_is_refused(tmp_path, monkeypatch, data, message):
     (tmp_path / "t.txt").write_bytes(data)
     with pytest.raises(InputError, match=message):
         list(lines.read_lines(tmp_path / "t.txt"))
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("en", ["He left.", "( “ She came. ” )", "`` It rained. ''", "We ran."]),
+        ("de", ["Er ging.", "„ Sie kam. “", "Es regnete."]),
+    ],
+)
+def test_a_mark_that_stands_alone_goes_with_the_sentence_that_it_encloses(language, sentences):
+    found = split_sentences(" ".join(sentences).split(), language)
+    assert list(map(" ".join, found)) == sentences

@@ -5,6 +5,7 @@ from collections.abc import Container
 from itertools import pairwise
 
 _ENCLOSING = "\"'“”„‟«»‘’‚‹›`()[]{}"
+_OPENING, _CLOSING_IN_GERMAN = "([{„‚`", "“‘«‹"
 _INNER_STOP = re.compile(rf"[.!?…][{re.escape(_ENCLOSING)}]* ")
 _WITHOUT_ENCLOSING = re.compile(rf"[{re.escape(_ENCLOSING)}]+|,,")
 _STOPS = (".", "!", "?", "…")
@@ -61,5 +62,13 @@ def _sentence_starts(words: list[str], language: str) -> list[int]:
         # As in: "Stop!" he said.
         reported = words[index - 1][-1] in _ENCLOSING and text[offset].islower()
         if not reported and text[offset] not in ",;:.!?":
-            starts[index] = None
+            starts[_with_opening_marks(words, index, language)] = None
     return list(starts)
+
+
+def _with_opening_marks(words: list[str], start: int, language: str) -> int:
+    """Move a sentence's *start* back over the opening quotes and brackets that stand alone."""
+    opening = _OPENING if language == "de" else _OPENING + _CLOSING_IN_GERMAN
+    while start > 1 and not words[start - 1].strip(opening):
+        start -= 1
+    return start
