@@ -147,15 +147,15 @@ class Table:
 
     def _points_may_mark_thousands(self, cells: pl.Series) -> bool:
         """Tell whether ``1.234`` stands among semicolons, decimal commas or numbers like 850."""
-        if self.separator in (None, ";"):
-            return self.separator == ";"
+        if self.separator == ";":
+            return True
         pointed = cells.filter(cells.str.contains(".", literal=True))
         if pointed.is_empty() or not pointed.head(_SAMPLE_ROWS).str.contains(_POINTED).all():
             return False
         has_commas = pl.all().str.contains(r"^\s*-?\d+,\d+\s*$").any()
-        return cells.str.contains(r"^-?[1-9]\d\d$").any() or any(
-            self.frame.head(_SAMPLE_ROWS).select(has_commas).row(0)
-        )
+        # A workbook or a data frame holds true numbers, unless they were typed as text.
+        has_hundreds = self.separator is not None and cells.str.contains(r"^-?[1-9]\d\d$").any()
+        return has_hundreds or any(self.frame.head(_SAMPLE_ROWS).select(has_commas).row(0))
 
     def _respell_numbers(self, column: str, cells: pl.Series) -> pl.Series:
         """Return *cells* with decimal points and without thousands marks."""

@@ -174,6 +174,12 @@ def test_a_key_is_the_same_whatever_else_its_column_holds(read):
     assert table.keys("a").to_list() == ["1", "-1", "NA", "filler 01", "1.000"]
 
 
+def test_numbers_typed_as_text_are_as_doubtful_as_in_a_file():
+    with pytest.raises(InputError, match="decimals or thousands"):
+        read_table({"rt": ["350,5", "410"], "count": ["1.200", "13"]}).numbers("count")
+    assert read_table({"count": [1.234, 850]}).numbers("count").tolist() == [1.234, 850]
+
+
 def test_values_from_python_are_spelt_as_in_a_file():
     columns = {"text": ["owl", math.nan], "blank": [math.nan] * 2, "flag": [True, None]}
     assert read_table(columns).frame.rows() == [("owl", "", "TRUE"), ("", "", "")]
