@@ -108,13 +108,11 @@ def write_table(
     write_batches(names, _batches(rows), output, title=title)
 
 
-def write_frame(
-    frame: "pl.DataFrame", output: StrPath | None = None, *, title: str | None = None
-) -> None:
+def write_frame(frame: "pl.DataFrame", output: StrPath | None = None) -> None:
     """Write a polars data frame as `write_table` writes rows."""
     parts = frame.iter_slices(_ROWS_PER_BATCH)
     batches = ([column.to_list() for column in part] for part in parts)
-    write_batches(frame.columns, batches, output, title=title)
+    write_batches(frame.columns, batches, output)
 
 
 def write_result(table: ResultTable, output: StrPath | None = None) -> None:

@@ -20,13 +20,13 @@ from pgdsl.experiments.run_tables import (
     word_keys,
 )
 from pgdsl.experiments.statistics import Values
+from pgdsl.experiments.stimuli import ITEM_COLUMNS
 from pgdsl.runtime.text.tokens import is_mark
 from pgdsl.support.errors import InputError, suggest_name
 from pgdsl.support.prose import counted, list_some
 from pgdsl.support.tables import Table, as_keys
 
 MAX_CONDITIONS = 64
-ITEM_COLUMNS = ("item", "item_id", "item_number", "item_no", "item_nr", "set")
 POSITION_COLUMNS = ("zone", "position", "word_position", "word_pos", "word_number", "token_id")
 #: The columns that place a row along its sentence, the most telling first.
 PLACES = ("region", "offset", "position", "token_id")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from pgdsl.experiments.designs import ITEM_COLUMNS
+from pgdsl.experiments.stimuli import ITEM_COLUMNS
 from pgdsl.support.errors import InputError
 from pgdsl.support.prose import counted, list_some
 from pgdsl.support.tables import Table

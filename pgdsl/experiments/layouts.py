@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 import polars as pl
 
-from pgdsl.experiments.stimuli import Cell, Layout, Stimuli, Stimulus
+from pgdsl.experiments.stimuli import ITEM_COLUMNS, SUBJECT_COLUMNS, Cell, Layout, Stimuli, Stimulus
 from pgdsl.support.errors import InputError
 from pgdsl.support.prose import list_some
 from pgdsl.support.tables import Table, TableSource, read_table
@@ -21,14 +21,13 @@ _POSITION_NAMES = (
     *("zone", "position", "word_position", "word_pos", "word_number", "word_num", "word_nr"),
     *("word_index", "word_id", "token_id"),
 )
-_ITEM_NAMES = ("item", "item_id", "item_number", "item_nr")
 _CONDITION_NAMES = ("condition", "cond")
 _SENTENCE_MARK_NAMES = ("sentence_id", "sentence_number", "sentence_nr", "sent_id", "sentence")
 #: Each of these, if the table has it, tells one text of a table of words from another.
 _TEXT_MARK_NAMES = (
-    ("participant", "subject", "worker_id"),
+    SUBJECT_COLUMNS,
     ("story", "story_id", "text_id", "passage"),
-    _ITEM_NAMES,
+    ITEM_COLUMNS,
     _CONDITION_NAMES,
     _SENTENCE_MARK_NAMES,
 )
@@ -146,7 +145,7 @@ def _read_stimulus_rows(table: Table, layout: Layout) -> Stimuli:
         _critical_positions(table, name, layout.critical_from)
         for name in critical_names[: len(versions)]
     ]
-    item, condition = table.find(*_ITEM_NAMES), table.find(*_CONDITION_NAMES)
+    item, condition = table.find(*ITEM_COLUMNS), table.find(*_CONDITION_NAMES)
     item_labels = _labels(table, [item] if item else [])
     labels = _labels(table, [item, condition]) if item and condition else item_labels
     column_index = {name: index for index, name in enumerate(table.columns)}

@@ -23,21 +23,15 @@ _METADATA: dict[str, dict[str, None]] = {
 }
 
 
-def figure_format(path: StrPath) -> str:
-    """Return the format that *path* names. Call it early, to refuse before any long work."""
-    extension = Path(path).suffix.lower().removeprefix(".")
-    if extension not in _METADATA:
-        raise InputError(f"cannot save a figure as {path}", hint="use .png, .svg or .pdf.")
-    return extension
-
-
 @contextmanager
 def saved_figure(path: StrPath, *, width: float = 6.4, height: float = 4.0) -> Iterator[Figure]:
     """Yield an empty figure, sized in inches, and save it as *path* once it has been drawn.
 
     Labels are shown as they are written: a dollar sign starts no formula.
     """
-    extension = figure_format(path)
+    extension = Path(path).suffix.lower().removeprefix(".")
+    if extension not in _METADATA:
+        raise InputError(f"cannot save a figure as {path}", hint="use .png, .svg or .pdf.")
     with matplotlib.rc_context():
         matplotlib.rcParams.update(
             {

@@ -8,6 +8,9 @@ import attrs
 from pgdsl.support.errors import InputError
 from pgdsl.support.prose import counted
 
+ITEM_COLUMNS = ("item", "item_id", "item_number", "item_no", "item_nr", "set")
+SUBJECT_COLUMNS = ("participant", "subject", "subj", "worker_id", "subject_id", "participant_id")
+
 
 class Cell(NamedTuple):
     """A stretch of a stimulus, the name of its region, and the user's columns that go with it."""

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from pgdsl.experiments.designs import ITEM_COLUMNS, POSITION_COLUMNS
+from pgdsl.experiments.designs import POSITION_COLUMNS
 from pgdsl.experiments.run_tables import WORD_COLUMNS, word_column
+from pgdsl.experiments.stimuli import ITEM_COLUMNS, SUBJECT_COLUMNS
 from pgdsl.support.errors import InputError
 from pgdsl.support.prose import counted, list_some
 from pgdsl.support.tables import Table, fold_name
@@ -16,7 +17,6 @@ from pgdsl.support.tables import Table, fold_name
 Indices = NDArray[np.int64]
 
 _TEXT_COLUMNS = (*ITEM_COLUMNS, "story", "text_id", "stimulus_id", "sentence_id")
-_SUBJECT_COLUMNS = ("subject", "participant", "subj", "worker_id", "subject_id", "participant_id")
 
 
 @attrs.frozen(eq=False)
@@ -55,7 +55,7 @@ def join_times(
     on = {words.require(ours): times.require(theirs) for ours, theirs in on.items()}
     on = on or _usual_keys(words, times)
     word_keys, time_keys = _keys(words, list(on), 0), _keys(times, list(on.values()), shift)
-    subject = times.require(subject) if subject else times.find(*_SUBJECT_COLUMNS)
+    subject = times.require(subject) if subject else times.find(*SUBJECT_COLUMNS)
     _refuse_repeats(words, word_keys, list(on), "add the column that tells them apart with --on.")
     _refuse_repeats(
         times,

@@ -93,6 +93,12 @@ def test_the_users_own_measure_counts_once_for_every_word_and_has_no_unit(model,
     assert analysis.measurements.unit is None
 
 
+@pytest.mark.parametrize("name", ["item_no", "set", "subject_id"])
+def test_a_run_tells_texts_apart_by_the_columns_that_an_analysis_knows(model, name):
+    words = {name: [1, 1, 2, 2], "word": ["Owls", "hoot.", "Mice", "hoot."]}
+    assert model.score_stimuli(words)["position"] == [1, 2, 1, 2]
+
+
 def test_any_row_of_a_text_may_give_its_critical_word(model):
     words = {"word": ["Owls", "hoot."], "critical": [None, 2]}
     assert model.score_stimuli(words, critical="critical")["offset"] == [-1, 0]
