@@ -79,11 +79,15 @@ def write_text(path: StrPath, text: str) -> None:
 
 def decode(data: bytes, name: str) -> str:
     """Return *data* as text in NFC with ``\\n`` line ends. *name* is for messages."""
-    from bs4.dammit import UnicodeDammit
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    declared = EncodingDetector.find_declared_encoding(data)  # By an XML file.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", declared or "cp1252", "cp1252"])
+    text, hint = decoded.unicode_markup or "", "save it as UTF-8 text."
     if "\0" in text:
-        raise InputError(f"{name} is not a text file", hint="save it as UTF-8 text.")
+        raise InputError(f"{name} is not a text file", hint)
+    if decoded.contains_replacement_characters:
+        raise InputError(f"{name} is not in UTF-8, UTF-16 or cp1252", hint)
     return normalise(text)
 
 

@@ -12,6 +12,16 @@ def test_text_is_the_same_in_every_encoding(text, encoding):
     assert decode(f"{text}\r\n".encode(encoding), "g.pg") == f"{text}\n"
 
 
+def test_an_xml_file_is_read_in_the_encoding_that_it_declares():
+    text = '<?xml version="1.0" encoding="ISO-8859-2"?><t word="żółć"/>'
+    assert decode(text.encode("iso-8859-2"), "t.xml") == text
+
+
+def test_letters_that_cannot_be_decoded_are_an_error():
+    with pytest.raises(InputError, match="not in UTF-8"):
+        decode("für".encode("cp850"), "g.pg")
+
+
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
     path = tmp_path / "g.pg"
     write_text(path, "old")
