@@ -130,11 +130,17 @@ class Orders(Displayed):
         return _realisations(best_first(scored)[:count])
 
     def count(self) -> Count:
-        """Return how many orders there are. Two that are spelt alike count as two."""
+        """Return how many orders there are. Swapping two phrases that look alike makes another."""
         shaped = self._shaped
-        if shaped.derivations <= QUICKLY_LISTED:
-            return Count(len(shaped.few_orders or shaped.list_orders()), True)
-        return Count(shaped.derivations, shaped.has_one_way)
+        if shaped.derivations > QUICKLY_LISTED:
+            return Count(shaped.derivations, shaped.has_one_way)
+        # Forms of one node that are spelt alike, such as two cases, make no new order.
+        words = [
+            f"{[each.node for each in spelling if isinstance(each, Form)]}{word}"
+            for spelling, word in zip(shaped.forest.spellings, self._words, strict=True)
+        ]
+        orders = shaped.few_orders or shaped.list_orders()
+        return Count(len({order.format(*words) for order, _ in orders}), True)
 
     def sample(self, count: int = 1, *, seed: int | Random | None = None) -> list[str]:
         """Return *count* sentences, each drawn exactly and independently."""

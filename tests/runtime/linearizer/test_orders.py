@@ -100,6 +100,14 @@ def test_a_pruned_ranking_says_so(models, twelve, caplog, monkeypatch):
     assert "of 32,768 derivations only the likeliest were compared" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("modifiers", "count"),
+    [("in(OBJ: Auto[pl])", 1), ("in(OBJ: Auto(DET: der))", 2), ("heute, MOD: heute", 2)],
+)
+def test_forms_that_are_spelt_alike_are_one_order(models, modifiers, count):
+    assert models["german"].orders(f"lachen(SUBJ: er, MOD: {modifiers})").count() == (count, True)
+
+
 def test_a_long_chain_of_free_clauses_keeps_its_log_probability(models):
     orders = models["english"].orders("think(SUBJ: I, CMP: " * 200 + "laugh(SUBJ: he)" + ")" * 200)
 
