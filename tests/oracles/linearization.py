@@ -120,7 +120,7 @@ def unify(compiled, number, stated, lexeme, variant, cell, chosen):
     word = meet(form, sets_of(compiled, variant.anchor.options[0].features))
     frame = sets_of(compiled, variant.features)
     # Gender and number on a clause are not its verb's.
-    on_root = space.names_of(compiled.visible[variant.category])
+    on_root = space.names_of(compiled.decisive[variant.category])
     root = {
         name: values & stated[name] if name in on_root else values for name, values in frame.items()
     }

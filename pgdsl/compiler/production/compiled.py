@@ -82,7 +82,9 @@ class CompiledProduction:
             ArcChecker(automaton, self.decisive, self.space, findings).check(variants)
         self._check_mobiles(findings)
         findings.raise_any()
-        repertoire = Repertoire(self.frames.values(), self.visible, rule_categories, self.space)
+        repertoire = Repertoire(
+            self.frames.values(), self.automata, self.visible, rule_categories, self.space
+        )
         self.warnings = tuple(repertoire.check(production.orders))
         #: `arrange(category, clauses, outside)` is a cluster's plan and all that it yields.
         self.arrange = lru_cache(_PLANS_KEPT)(self._arrange)
@@ -187,10 +189,10 @@ class CompiledProduction:
         of_roots, of_anchors = dict(of_roots), 0
         for outline, pattern in tests:
             fields = self.space.narrowed(self.space.resolve(pattern.features, findings))
-            for foot in outline.feet(pattern.function):
-                if foot not in self.outlines:
-                    of_anchors |= fields
-                elif pattern.category in (None, foot):
+            if outline.feet(pattern.function, [Role.ANCHOR]):
+                of_anchors |= fields
+            for foot in outline.feet(pattern.function, [Role.PHRASE]):
+                if foot in self.outlines and pattern.category in (None, foot):
                     of_roots[foot] |= fields & self.outlines[foot].borne
         return of_roots, of_anchors
 

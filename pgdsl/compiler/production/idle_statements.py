@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
+from pgdsl.compiler.production.automata import Automaton
 from pgdsl.compiler.production.features import FeatureSpace
 from pgdsl.compiler.production.number_checks import kinds_of
 from pgdsl.compiler.production.variants import CompiledFrame, Socket
@@ -18,11 +19,13 @@ class Repertoire:
     def __init__(
         self,
         frames: Collection[CompiledFrame],
+        automata: Mapping[str, Automaton],
         visible: Mapping[str, int],
         rule_categories: Collection[str],
         space: FeatureSpace,
     ) -> None:
         self._space = space
+        self._automata = automata
         self._visible = visible
         self._roots: dict[str, set[int]] = defaultdict(set)
         self._sockets: dict[str, set[Socket]] = defaultdict(set)
@@ -37,7 +40,8 @@ class Repertoire:
         for statement in model.statements:
             homes = {kind: self._categories_with(kind) for kind in kinds_of(statement)}
             if absent := [kind for kind, categories in homes.items() if not categories]:
-                problem, hint = f"no branch is ever {absent[0]}", self._explain(absent[0])
+                branch = "branch" if absent[0].label else "phrase"
+                problem, hint = f"no {branch} is ever {absent[0]}", self._explain(absent[0])
             elif not set.intersection(*homes.values()):
                 problem = f"no category has both {' and '.join(map(str, homes))}"
                 hint = "only the branches of one category compete."
@@ -51,8 +55,15 @@ class Repertoire:
         return {
             category
             for category, sockets in self._sockets.items()
-            if any(self._can_hold(each, wanted) for each in sockets if _has_label(each, kind))
+            if any(self._can_hold(s, wanted) for s in sockets if self._is_meant(category, s, kind))
         }
+
+    def _is_meant(self, category: str, socket: Socket, kind: Kind) -> bool:
+        if kind.label:
+            return kind.label == socket.function
+        # An anchor may have any value, and would hide that no phrase passes it up.
+        is_anchor = socket.role is Role.ANCHOR and bool(kind.values)
+        return not is_anchor or _may_compete(self._automata[category], socket.function)
 
     def _features(self, kind: Kind) -> int:
         return self._space.resolve_stated(Restriction((value,)) for value in kind.values)
@@ -72,7 +83,7 @@ class Repertoire:
         )
 
     def _explain(self, kind: Kind) -> str:
-        space, name = self._space, kind.label or "a branch"
+        space, name = self._space, kind.label or "a phrase"
         for value in sorted(kind.values):
             alone = Kind(kind.label, [value])
             if self._categories_with(alone):
@@ -81,11 +92,27 @@ class Repertoire:
             rivals = space.values_of(field)
             if found := [v for v in rivals if self._categories_with(Kind(kind.label, [v]))]:
                 return f"{name} can only be {' or '.join(found)}."
-            return f"no frame gives {name} a {space.names_of(field)[0]}."
+            feature = space.names_of(field)[0]
+            return f"no frame gives {name} any {feature}. An agree line passes it up from a word."
         if kind.values:
             return f"no frame gives {name} these values together."
         return f"only a template has {name}, or nothing can fill it."
 
 
-def _has_label(socket: Socket, kind: Kind) -> bool:
-    return kind.label in (None, socket.function)
+def _may_compete(automaton: Automaton, function: str) -> bool:
+    """Say whether some arc lets arrival decide where the one branch with *function* lands."""
+    shares_slots = any(route.send.areas for route in automaton.routes)
+    tables = (step.table.places for steps in automaton.steps.values() for step in steps)
+    return any(
+        (shares_slots and not place.own)
+        or any(
+            place.closes & other_bit
+            or other.closes & bit
+            or not (place.precedes & other_bit or other.precedes & bit)
+            for other_bit, other in places.items()
+            if other_bit != bit
+        )
+        for places in tables
+        for bit, place in places.items()
+        if place.shape.function == function
+    )

@@ -1,7 +1,7 @@
 """Each frame with all that it inherits, and what the frames of a category have between them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import attrs
 
@@ -37,10 +37,12 @@ class CategoryOutline:
     functions: dict[str, list[Branch]] = attrs.field(factory=dict)
     borne: int = 0
 
-    def feet(self, function: str | None) -> list[str]:
+    def feet(
+        self, function: str | None, roles: Collection[Role] = (Role.PHRASE, Role.ANCHOR)
+    ) -> list[str]:
         """Return the categories and parts of speech under *function*, or under any."""
         branches = (b for f, each in self.functions.items() if function in (None, f) for b in each)
-        named = (branch for branch in branches if branch.role is not Role.WORD)
+        named = (branch for branch in branches if branch.role in roles)
         return list(dict.fromkeys(foot.name for branch in named for foot in branch.feet))
 
 

@@ -112,7 +112,7 @@ def _anchor_fields(compiled: CompiledProduction, word_class: WordClass, variant:
     for cell in word_class.cells:
         features &= cell.features
     fields = compiled.space.narrowed(features) | variant.fields_of(variant.anchor.ties)
-    return fields & ~compiled.visible[variant.category]
+    return fields & ~compiled.decisive[variant.category]
 
 
 def find_sockets(variant: Variant, functions: Sequence[str]) -> list[Socket] | None:

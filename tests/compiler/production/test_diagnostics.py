@@ -125,6 +125,8 @@ CASED = SOUND.replace("SUBJ NP; DOBJ? NP;", "SUBJ NP [nom]; DOBJ? NP;") + (
 IDLE = {
     "value ruled out by the branch": "arrival { SUBJ[dat] before DOBJ [0.6] }",
     "feature of another category": "arrival times { DOBJ[main] at 1 }",
+    "feature that only words have": "feature animacy = animate | inanimate\n"
+    "word cat: noun [animate]\narrival { [animate] before [inanimate] [0.8] }",
     "values that exclude each other": "arrival constraints { DOBJ[dat, pl] before _ [1] }",
     "function of a template alone": "template t: NP { DET NP }\nlinearizer NP { place DET < HD }\n"
     "arrival { DET before HD [0.6] }",
@@ -160,6 +162,11 @@ def test_warning(case, snapshot):
 def test_statements_that_can_apply_draw_no_warning():
     text = CASED + "arrival { SUBJ[nom, pl] before DOBJ[dat] [0.6]; HD[pl] before [embedded] [1] }"
     assert not check(text).warnings
+
+
+def test_a_statement_may_mean_an_anchor_that_competes():
+    text = SOUND.replace("own HD!", "own HD! or DOBJ") + "feature stress = weak | strong\n"
+    assert not check(text + "arrival { [weak] before DOBJ [0.8] }").warnings
 
 
 def test_both_directions_pass_a_warning_on(cli, tmp_path):

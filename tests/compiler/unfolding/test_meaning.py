@@ -71,6 +71,24 @@ def test_order_sees_what_the_branch_the_mobile_or_a_default_settles(value, subje
     assert orders.probability("it him sees") == pytest.approx(expected)
 
 
+def test_an_order_statement_leaves_a_stated_feature_with_its_word():
+    """A German clause has a number of its own, which is that of its relative pronoun."""
+    model = pgdsl.Model.from_text("use german\narrival { [sg] before [pl] [0.6] }")
+    assert model.generate("lachen[pl](SUBJ: sie)") == "sie lachen"
+    with pytest.raises(pgdsl.UnificationError):
+        model.generate("lachen[pl](SUBJ: er)")
+
+
+@pytest.mark.parametrize("part_of_speech", ["v", "NP"])
+def test_order_sees_an_anchor_whatever_its_part_of_speech_is_called(part_of_speech):
+    text = SMALL.replace("anchor v", f"anchor {part_of_speech}").replace(
+        "SUBJ < HD < DOBJ", "HD[pl] < SUBJ < HD[sg] < DOBJ"
+    )
+    assert chances(text + "word they: name [pl, nom]", "he runs", "run they") == pytest.approx(
+        [1 / 3, 1 / 3]
+    )
+
+
 def test_the_grammar_is_conditioned_once_and_not_category_by_category():
     """Half of the names can be objects, so a clause with an object fails half of the time."""
     text = SMALL + "word they: name [pl, nom]\nweights { frame both [3] }"
