@@ -47,6 +47,7 @@ class Fitting(Producing):
         predict it best are kept. *prior* is how many observations of each category the written
         weights count for. *on_pass* and *advance* are told of each pass and of sentences done.
         """
+        from pgdsl.fitting.weights.checkpoint import Checkpoint, digest_task
         from pgdsl.fitting.weights.estimation import Estimation, FitOptions
 
         options = FitOptions(prior, iterations, tolerance, jobs, scheduler)
@@ -64,7 +65,11 @@ class Fitting(Producing):
         elif held_out is not None:
             others = self._sentences(held_out, tokenized)
         estimation = Estimation(self._parameters(prior), training, others, options, advance)
-        return estimation.run(Path(checkpoint) if checkpoint else None, on_pass)
+        if not checkpoint:
+            return estimation.run(None, on_pass)
+        training_tokens, other_tokens = ([s.tokens for s in part] for part in (training, others))
+        task = digest_task(self.loaded.sources, training_tokens, other_tokens, prior)
+        return estimation.run(Checkpoint(Path(checkpoint), task, estimation.parameters), on_pass)
 
     def _parameters(self, prior: float) -> "Parameters":
         from pgdsl.fitting.weights.parameters import RuleProbabilities

@@ -43,11 +43,26 @@ def test_the_module_of_a_mixed_grammar_gives_the_fitted_likelihood(tmp_path):
     assert math.fsum(bits) / len(bits) == pytest.approx(fit.passes[-1].training_bits)
 
 
+def test_a_checkpoint_holds_for_one_order_model(tmp_path):
+    def fit(arrival, **options):
+        text = SMALL.replace("SUBJ < HD < DOBJ", "HD < (SUBJ or DOBJ)")
+        model = pgdsl.Model.from_text(f"{text}arrival {{ SUBJ before DOBJ [{arrival}] }}")
+        return model.fit_weights(["sees him he", "runs he", "runs he"], tolerance=0, **options)
+
+    state = tmp_path / "state"
+    fit(0.7, iterations=0, checkpoint=state)
+
+    with pytest.raises(pgdsl.InputError, match="another grammar"):
+        fit(0.6, checkpoint=state)
+    assert fit(0.7, iterations=2, checkpoint=state).module() == fit(0.7, iterations=2).module()
+
+
 @settings(max_examples=settings().max_examples // 5)
 @given(text=finite_grammars())
 def test_traced_weights_equal_those_of_compiling_again(text):
     model = pgdsl.Model.from_text(text)
     parameters = FrameWeights(model.grammar, model.analyser.compiled, prior=1)
+    assert sorted(parameters.positions().values()) == list(range(len(parameters.initial)))
     values = np.random.default_rng(1).uniform(0.1, 3, len(parameters.initial))
     table = parameters.rule_table(values)
     mass = total_masses(table)[table.start]

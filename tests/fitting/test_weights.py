@@ -1,5 +1,6 @@
 """Re-estimating rule weights."""
 
+import json
 import math
 from itertools import pairwise
 from pathlib import Path
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 import pgdsl
 from pgdsl import InputError, Model
+from pgdsl.runtime.earley import chart
 from tests.strategies.pcfgs import recursive_grammars, sentences_of
 
 OWLS = """%start S
@@ -112,10 +114,60 @@ def test_neither_a_file_name_nor_a_header_is_taken_for_a_sentence(folder):
         model.fit_weights({"sentence": ["uil"]})
 
 
-def test_a_checkpoint_is_not_used_for_other_rules_with_the_same_weights(folder):
-    Model.from_text("S -> A B | A\nA -> 'a'\nB -> 'b'").fit_weights("a", checkpoint="state")
+OPEN = "%unknown spelling 2\nS -> W S | W\nW -> 'uil' | <*>"
+
+
+@pytest.mark.parametrize(
+    ("grammar", "changes"),
+    [
+        (OPEN.replace("W S", "S W"), {}),
+        (OPEN.replace("spelling 2", "spelling 3"), {}),
+        # Unknown words of one class are the same terminal, but cost other bits.
+        (OPEN, {"text": "uil zebra"}),
+        (OPEN, {"held_out": "zebra"}),
+    ],
+)
+def test_a_checkpoint_is_not_used_for_another_task(folder, grammar, changes):
+    options = {"text": "uil yak", "held_out": "yak", "checkpoint": "state"}
+    Model.from_text(OPEN).fit_weights(**options)
     with pytest.raises(InputError, match="another grammar"):
-        Model.from_text("S -> B A | A\nA -> 'a'\nB -> 'b'").fit_weights("a", checkpoint="state")
+        Model.from_text(grammar).fit_weights(**options | changes)
+
+
+@pytest.mark.parametrize("sooner", [{"iterations": 1}, {"tolerance": 10}])
+def test_a_checkpoint_past_the_end_of_a_fit_is_not_taken_for_its_result(folder, sooner):
+    model = pgdsl.load("owls.pg")
+    model.fit_weights(TEXT, checkpoint="state", iterations=2, tolerance=0)
+    with pytest.raises(InputError, match="at iteration 2, past where these options stop"):
+        model.fit_weights(TEXT, checkpoint="state", **sooner)
+
+
+def test_a_stored_checkpoint_of_format_1_goes_on_in_any_order_of_its_values(folder):
+    stored = {
+        "format": 1,
+        "task": "0b2d918e16df7d9eb0af72f180c82e0b81978695adc0c2b8422c2afb25f4a924",
+        "passes": [{"iteration": 0, "objective": -9, "training_bits": 1, "held_out_bits": None}],
+        "names": ["N -> 'uil'", "S -> N 'roept'", "N -> 'mus'"],
+        "best": [0.5, 1, 0.5],
+        "next": [0.25, 1, 0.75],
+    }
+    Path("state").write_text(json.dumps(stored))
+    model = Model.from_text("S -> N 'roept'\nN -> { mus uil }")
+
+    fit = model.fit_weights("uil roept", checkpoint="state", iterations=1)
+
+    assert fit.history["training_bits"] == pytest.approx([1, 2 / 3])
+
+
+def test_a_sentence_that_outgrows_the_chart_of_a_fit_is_left_out(monkeypatch):
+    monkeypatch.setattr(chart, "MOST_CHART_BYTES", 40_000)
+    model, long = Model.from_text("S -> A S | A\nA -> 'a'"), "a " * 50
+    assert model.surprisal(long)["status"][-1] == "ok"
+
+    fit = model.fit_weights(["a a", long], prior=0)
+
+    assert fit.notes[0] == "training sentences: 1; left out 1 too long for the chart (number 2)"
+    assert fit.history["training_bits"][-1] == pytest.approx(2 / 3)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,19 @@
-"""The state of a fit after its last whole pass, as a file of JSON."""
+"""The state of a fit after its last whole pass, as a file of JSON.
 
+Nothing in it depends on how tables are laid out, so that a later release can go on from it.
+"""
+
+import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
 import numpy as np
 
 from pgdsl.compiler.arrays import Floats
+from pgdsl.fitting.weights.parameters import Parameters
+from pgdsl.language.sources import SourceFile
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import read_bytes, write_text
 
@@ -32,32 +39,54 @@ class FitState:
     next: Floats
 
 
-def save_checkpoint(path: Path, task: str, state: FitState) -> None:
-    """Store *state* as that of the fit whose digest is *task*."""
-    stored = {
-        "format": FORMAT_VERSION,
-        "task": task,
-        "passes": list(map(attrs.asdict, state.passes)),
-        "best": state.best.tolist(),
-        "next": state.next.tolist(),
-    }
-    write_text(path, json.dumps(stored))
+def digest_task(
+    sources: Sequence[SourceFile],
+    training: Sequence[Sequence[str]],
+    held_out: Sequence[Sequence[str]],
+    prior: float,
+) -> str:
+    """Return a digest of all that decides a fit's passes: files, sentences of tokens and prior."""
+    task = [[source.digest for source in sources], training, held_out, float(prior)]
+    return hashlib.sha256(json.dumps(task).encode()).hexdigest()
 
 
-def load_checkpoint(path: Path, task: str, size: int) -> FitState:
-    """Return the state at *path*, which must be that of *task* and have *size* values."""
-    hint = "delete it to start again, or choose another name."
-    try:
-        stored = json.loads(read_bytes(path))
-        if stored["format"] > FORMAT_VERSION:
-            raise InputError(f"{path} was written by a later release of pgdsl", hint)
-        if stored["task"] != task:
-            raise InputError(f"{path} is of a fit with another grammar, text or prior", hint)
-        values = np.array([stored["best"], stored["next"]], np.float64).reshape(2, size)
-        if not ((values >= 0) & np.isfinite(values)).all():
-            raise ValueError("not weights")
-        return FitState(tuple(Pass(**found) for found in stored["passes"]), *values)
-    except InputError:
-        raise
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or is not a checkpoint", hint) from error
+class Checkpoint:
+    """The file at *path*, for the fit of *parameters* whose digest is *task*."""
+
+    def __init__(self, path: Path, task: str, parameters: Parameters) -> None:
+        self.path, self._task, self._initial = path, task, parameters.initial
+        self._positions = parameters.positions()
+
+    def save(self, state: FitState) -> None:
+        """Replace the file with *state*."""
+        named = list(self._positions.values())
+        stored = {
+            "format": FORMAT_VERSION,
+            "task": self._task,
+            "passes": list(map(attrs.asdict, state.passes)),
+            "names": list(self._positions),
+            "best": state.best[named].tolist(),
+            "next": state.next[named].tolist(),
+        }
+        write_text(self.path, json.dumps(stored))
+
+    def load(self) -> FitState:
+        """Return the stored state, which must be that of this fit."""
+        hint = "delete it to start again, or choose another name."
+        try:
+            stored = json.loads(read_bytes(self.path))
+            if stored["format"] > FORMAT_VERSION:
+                raise InputError(f"{self.path} was written by a later release of pgdsl", hint)
+            if stored["task"] != self._task or sorted(stored["names"]) != sorted(self._positions):
+                message = f"{self.path} is of a fit with another grammar, text or prior"
+                raise InputError(message, hint)
+            named = [self._positions[name] for name in stored["names"]]
+            values = np.array([self._initial, self._initial])
+            values[:, named] = np.reshape([stored["best"], stored["next"]], (2, len(named)))
+            if not ((values >= 0) & np.isfinite(values)).all():
+                raise ValueError("not weights")
+            return FitState(tuple(Pass(**found) for found in stored["passes"]), *values)
+        except InputError:
+            raise
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            raise InputError(f"{self.path} is damaged, or is not a checkpoint", hint) from error

@@ -1,12 +1,10 @@
 """The expectation-maximisation loop (Lari and Young 1990; Stolcke 1995, section 5.2)."""
 
-import hashlib
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import chain, compress
-from pathlib import Path
 from typing import NamedTuple
 
 import attrs
@@ -15,7 +13,7 @@ import numpy as np
 from pgdsl.compiler.arrays import Floats
 from pgdsl.compiler.masses import condition_on_ending, total_masses
 from pgdsl.compiler.weightings import Weightings
-from pgdsl.fitting.weights.checkpoint import FitState, Pass, load_checkpoint, save_checkpoint
+from pgdsl.fitting.weights.checkpoint import Checkpoint, FitState, Pass
 from pgdsl.fitting.weights.parameters import Evidence, Parameters
 from pgdsl.runtime.earley.kernel import NO_WORD
 from pgdsl.runtime.earley.outside import ArcCounts, Outside
@@ -32,6 +30,7 @@ _SENTENCES_PER_TASK = 64
 #: A fit stops after this many passes without a better held-out likelihood.
 PATIENCE = 3
 MODULE_TITLE = "Weights estimated by pgdsl fit weights."
+_TOO_LONG = "too long for the chart"
 
 
 class Sentence(NamedTuple):
@@ -99,27 +98,39 @@ class Estimation:
     ) -> None:
         self.parameters, self.options, self.advance = parameters, options, advance
         self.notes: list[str] = []
-        reader = Reader(self._weigh(parameters.initial)[0].probability_tables())
+        # Its charts keep more than those of a run, so fewer sentences fit in them.
+        reader = Outside(self._weigh(parameters.initial)[0]).reader
         self.training = self._parsable(reader, training, "training")
         self.held_out = self._parsable(reader, held_out, "held-out") if held_out else []
 
     def run(
-        self, checkpoint: Path | None = None, on_pass: Callable[[Pass], None] = lambda done: None
+        self,
+        checkpoint: Checkpoint | None = None,
+        on_pass: Callable[[Pass], None] = lambda done: None,
     ) -> WeightFit:
         """Fit the weights. A *checkpoint* is resumed if it exists, and updated after each pass."""
-        initial, task = self.parameters.initial, self._digest()
-        state = FitState((), initial, initial)
-        if checkpoint and checkpoint.exists():
-            state = load_checkpoint(checkpoint, task, len(initial))
+        state = FitState((), self.parameters.initial, self.parameters.initial)
+        if checkpoint and checkpoint.path.exists():
+            state = self._resume(checkpoint)
         for done in state.passes:
             on_pass(done)
         while not (reason := self._reason_to_stop(state.passes)):
             state = self.step(state)
             if checkpoint:
-                save_checkpoint(checkpoint, task, state)
+                checkpoint.save(state)
             on_pass(state.passes[-1])
         kept = f"kept iteration {_best(state.passes).iteration}; stopped because {reason}"
         return WeightFit(self.parameters, state.best, state.passes, (*self.notes, kept))
+
+    def _resume(self, checkpoint: Checkpoint) -> FitState:
+        state = checkpoint.load()
+        if any(self._reason_to_stop(state.passes[:count]) for count in range(len(state.passes))):
+            raise InputError(
+                f"{checkpoint.path} is at iteration {state.passes[-1].iteration}, "
+                "past where these options stop",
+                hint="give the iterations and tolerance that it had, or delete it to start again.",
+            )
+        return state
 
     def step(self, state: FitState) -> FitState:
         """Score the values that are next in *state*, and work out better ones."""
@@ -135,6 +146,9 @@ class Estimation:
             )
         evidence = Evidence(counts, len(self.training), found.log_probabilities.sum(), mass)
         held_out = self._log_probabilities(outside.reader, self.held_out)
+        # Close to the limit, whether a sentence fits depends on what its chart held before.
+        if np.isnan(held_out).any() or not np.isfinite(found.log_probabilities).all():
+            raise InputError("a sentence has outgrown the chart", hint="leave out the longest.")
         done = Pass(
             iteration=len(state.passes),
             objective=self.parameters.objective(values, evidence),
@@ -172,18 +186,23 @@ class Estimation:
 
     def _parsable(self, reader: Reader, sentences: Sequence[Sentence], use: str) -> list[Terminals]:
         terminals = [sentence.terminals for sentence in sentences]
-        has_parse = np.isfinite(self._log_probabilities(reader, terminals))
-        failed = list(compress(sentences, ~has_parse))
+        log_probabilities = self._log_probabilities(reader, terminals)
+        has_parse = np.isfinite(log_probabilities)
+        rejected = list(compress(sentences, np.isneginf(log_probabilities)))
+        too_long = list(compress(sentences, np.isnan(log_probabilities)))
         if not has_parse.any():
             raise InputError(
-                f"the grammar can parse none of the {use} sentences" + _unknown_words(failed),
+                f"the grammar can parse none of the {use} sentences"
+                + _left_out(too_long, _TOO_LONG)
+                + _unknown_words(rejected),
                 hint="pgdsl run shows where each of them fails.",
             )
-        note = f"{use} sentences: {has_parse.sum():,}"
-        if failed:
-            numbers = list_some([sentence.number for sentence in failed])
-            note += f"; left out {len(failed):,} without a parse (number {numbers})"
-        self.notes.append(note + _unknown_words(failed))
+        self.notes.append(
+            f"{use} sentences: {has_parse.sum():,}"
+            + _left_out(too_long, _TOO_LONG)
+            + _left_out(rejected, "without a parse")
+            + _unknown_words(rejected)
+        )
         return list(compress(terminals, has_parse))
 
     def _reason_to_stop(self, passes: Sequence[Pass]) -> str | None:
@@ -195,20 +214,12 @@ class Estimation:
             return "the held-out likelihood no longer rose"
         return "the iterations ran out" if len(passes) > self.options.iterations else None
 
-    def _digest(self) -> str:
-        initial = self.parameters.initial
-        digest = hashlib.sha256(initial.astype("<f4").tobytes())
-        table = self.parameters.rule_table(initial)
-        for numbers in (
-            *([table.start], table.heads, table.body_starts, table.bodies),
-            *(table.entry_starts, table.entry_categories),
-        ):
-            digest.update(np.asarray(numbers, "<i8").tobytes())
-        sentences = [
-            [sentence.numbers for sentence in part] for part in (self.training, self.held_out)
-        ]
-        digest.update(repr((float(self.options.prior), sentences)).encode())
-        return digest.hexdigest()
+
+def _left_out(sentences: Sequence[Sentence], reason: str) -> str:
+    if not sentences:
+        return ""
+    numbers = list_some([sentence.number for sentence in sentences])
+    return f"; left out {len(sentences):,} {reason} (number {numbers})"
 
 
 def _unknown_words(sentences: Sequence[Sentence]) -> str:
@@ -223,8 +234,11 @@ def _unknown_words(sentences: Sequence[Sentence]) -> str:
 
 
 def _sentence_log_probabilities(reader: Reader, sentences: Sequence[Sequence[int]]) -> list[float]:
-    totals = (weights.real.sum() for weights in reader.read(sentences))
-    return [total if math.isfinite(total) else -math.inf for total in totals]
+    """Return minus infinity for a sentence that is rejected, and NaN for one that is too long."""
+    return [
+        -math.inf if np.isneginf(weights.real).any() else weights.real.sum()
+        for weights in reader.read(sentences)
+    ]
 
 
 def _token_count(sentences: Sequence[Terminals]) -> int:

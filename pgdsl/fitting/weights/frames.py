@@ -18,7 +18,7 @@ from pgdsl.compiler.production.compiled import CompiledProduction, compile_produ
 from pgdsl.compiler.rule_table import RuleTable, tabulate
 from pgdsl.compiler.unfolding.open_weights import list_choices
 from pgdsl.compiler.unfolding.rules import unfold, written_weights
-from pgdsl.fitting.weights.parameters import Evidence, with_rule_weights
+from pgdsl.fitting.weights.parameters import Evidence, rule_names, with_rule_weights
 from pgdsl.fitting.weights.tape import Tape
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.production import Production, Weight, WeightKey
@@ -47,6 +47,8 @@ class FrameWeights:
         self._choices: list[list[int]] = []
         #: The number of each key's weight, and that of the weight which it is relative to.
         self._keys: dict[WeightKey, tuple[int, int | None]] = {}
+        #: The number of each choice's rest, by the keys of its other options.
+        self._rests: dict[tuple[WeightKey, ...], int] = {}
         self._probabilities: set[WeightKey] = set()
         self._add_choices(compiled)
         self._rule_numbers = self._add_rules()
@@ -66,6 +68,8 @@ class FrameWeights:
         for choice in list_choices(compiled, heads):
             pairs = list(zip(choice.keys, choice.values, strict=True))
             rest = self._add([choice.rest]) if choice.rest else []
+            if rest:
+                self._rests[choice.keys] = rest[0]
             for key, value in pairs:
                 if key not in self._keys:
                     self._keys[key] = self._add([value])[0], rest[0] if rest else None
@@ -81,6 +85,12 @@ class FrameWeights:
             by_head.setdefault(head, []).append(number)
         self._choices += by_head.values()
         return numbers
+
+    def positions(self) -> dict[str, int]:
+        named = {_name_of(key): number for key, (number, _) in self._keys.items()}
+        for keys, number in self._rests.items():
+            named[f"none of {', '.join(sorted(map(_name_of, keys)))}"] = number
+        return named | dict(zip(rule_names(self._grammar), self._rule_numbers, strict=True))
 
     def _shares(self, values: Floats) -> Floats:
         totals = sum_by(self._homes, values[self._members], len(self._choices))
@@ -193,6 +203,10 @@ class FrameWeights:
         weights = Production(weights=tuple(self._weights(values.tolist())))
         module = Grammar(grammar.start, grammar.rules, grammar.word_lists, performance=weights)
         return print_grammar(module, header=header, overriding=True)
+
+
+def _name_of(key: WeightKey) -> str:
+    return f"{key.kind} {key.name}/{key.detail or ''} in {key.scope or ''}"
 
 
 def _expected_counts(table: RuleTable, masses: Floats, sentence_count: int) -> Floats:

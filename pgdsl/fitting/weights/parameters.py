@@ -6,10 +6,11 @@ from typing import NamedTuple, Protocol
 import attrs
 import numpy as np
 
-from pgdsl.compiler.arrays import Floats, sum_by
+from pgdsl.compiler.arrays import Floats, Integers, sum_by
 from pgdsl.compiler.rule_table import RuleTable, normalise, tabulate
 from pgdsl.grammar.grammar import Grammar
-from pgdsl.language.printer import print_grammar
+from pgdsl.grammar.rules import Rule, Word
+from pgdsl.language.printer import print_grammar, print_rule
 from pgdsl.runtime.earley.outside import RuleCounts
 
 
@@ -29,6 +30,9 @@ class Parameters(Protocol):
     """A grammar's weights as one vector, with a prior that draws them towards *initial*."""
 
     initial: Floats
+
+    def positions(self) -> dict[str, int]:
+        """Return where each value that can change is, by a name in the grammar's own terms."""
 
     def rule_table(self, values: Floats) -> RuleTable:
         """Return the rules under *values*, not yet conditioned on ending."""
@@ -54,7 +58,15 @@ class RuleProbabilities:
         self.table = table = normalise(tabulate(grammar))
         self.initial = np.append(table.weights, table.entry_weights)
         self._heads = np.append(table.heads, table.entry_categories)
+        self._origins = np.append(table.rule_origins, table.entry_origins)
         self._pseudocounts = prior * self.initial
+
+    def positions(self) -> dict[str, int]:
+        return dict(zip(rule_names(self.grammar), self._source_order().tolist(), strict=True))
+
+    def _source_order(self) -> Integers:
+        """Return the position of each rule and then each listed word, as the grammar has them."""
+        return np.argsort(self._origins)[np.count_nonzero(self._origins < 0) :]
 
     def rule_table(self, values: Floats) -> RuleTable:
         weights, entry_weights = np.split(values, [len(self.table.weights)])
@@ -76,11 +88,16 @@ class RuleProbabilities:
         return improved
 
     def print_module(self, values: Floats, header: str) -> str:
-        origins = np.append(self.table.rule_origins, self.table.entry_origins)
-        in_source_order = values[np.argsort(origins)][np.count_nonzero(origins < 0) :]
-        fitted = with_rule_weights(self.grammar, iter(in_source_order.tolist()))
+        fitted = with_rule_weights(self.grammar, iter(values[self._source_order()].tolist()))
         module = Grammar(fitted.start, fitted.rules, fitted.word_lists)
         return print_grammar(module, header=header, overriding=True)
+
+
+def rule_names(grammar: Grammar) -> Iterator[str]:
+    """Yield the rules of *grammar* and then its word lists' words, as rules without weights."""
+    yield from (print_rule(Rule(rule.head, rule.body)) for rule in grammar.rules)
+    for listed in grammar.word_lists:
+        yield from (print_rule(Rule(listed.head, (Word(word),))) for word in listed.words)
 
 
 def with_rule_weights(grammar: Grammar, weights: Iterator[float]) -> Grammar:
