@@ -64,7 +64,10 @@ class ModelBase:
         """The checked grammar, with its source files and the reader's warnings."""
         from pgdsl.language.loading import load_grammar, load_stored
 
-        if self._pgc_path:
+        # The file may have changed since the tables were read, and every form must agree.
+        if "compiled" in vars(self):
+            loaded = load_stored(self.compiled.sources)
+        elif self._pgc_path:
             from pgdsl.compiler.pgc import PgcFile
 
             loaded = load_stored(PgcFile(self._pgc_path).sources)
@@ -101,13 +104,14 @@ class ModelBase:
         from pgdsl.compiler.pgc import PgcFile
 
         if self._pgc_path:
-            stored = PgcFile(self._pgc_path)
-            return stored.read_tables() if stored.has_usable_tables else None
-        cached = find_cached(self.path) if self.path else None
-        # The file may have changed since this model read it, and both directions must agree.
-        if cached and "loaded" in vars(self) and tuple(cached.sources) != self.loaded.sources:
+            file = PgcFile(self._pgc_path)
+            stored = file.read_tables() if file.has_usable_tables else None
+        else:
+            stored = find_cached(self.path) if self.path else None
+        # The file may have changed since this model read it, and every form must agree.
+        if stored and "loaded" in vars(self) and tuple(stored.sources) != self.loaded.sources:
             return None
-        return cached
+        return stored
 
     def _compile(self) -> "CompiledGrammar":
         from pgdsl.compiler.cache import store_cached

@@ -48,6 +48,7 @@ class Model(Drawings, Evaluating, Explaining, Extending, Testing):
 def load(grammar: StrPath) -> Model:
     """Return the model of a ``.pg``, ``.pgc``, ``.cfg`` or ``.pcfg`` file or a bundled grammar.
 
-    The file is read when the model is first used, which is when its errors are raised.
+    The file is read when the model is first used, which is when its errors are raised. Later
+    changes to the file do not reach the model.
     """
     return Model(grammar)

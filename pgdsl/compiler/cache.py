@@ -1,13 +1,15 @@
 """Compiled grammars kept between runs. A stale, damaged or unwritable cache is only a miss."""
 
-import hashlib
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from pgdsl.compiler.compiled import CompiledGrammar
 from pgdsl.compiler.pgc import PgcFile, write_pgc
-from pgdsl.language.sources import are_current
+from pgdsl.language.locating import find_module
+from pgdsl.language.sources import SourceFile, are_current
+from pgdsl.support.cache_entries import entry_name
 from pgdsl.support.errors import InputError
 from pgdsl.support.locations import cache_folder
 
@@ -18,7 +20,8 @@ def find_cached(path: Path) -> CompiledGrammar | None:
     """Return the tables of the source at *path*, if neither it nor a module of it has changed."""
     with suppress(InputError, OSError):
         stored = PgcFile(_entry(path))
-        if stored.has_usable_tables and are_current(stored.outlines, path):
+        sources = stored.outlines
+        if stored.has_usable_tables and are_current(sources, path) and _have_same_names(sources):
             with suppress(OSError):
                 os.utime(stored.path)
             return stored.read_tables()
@@ -35,7 +38,15 @@ def store_cached(path: Path, compiled: CompiledGrammar) -> None:
             old.unlink()
 
 
+def _have_same_names(sources: Sequence[SourceFile]) -> bool:
+    """Say whether each module has kept its name, which sets its notation and is in warnings."""
+    return all(
+        (found := find_module(name, Path(source.name))) and found.samefile(sources[used].name)
+        for source in sources
+        for name, used in source.uses.items()
+    )
+
+
 def _entry(path: Path) -> Path:
     # Stored warnings name the file as it was typed.
-    key = hashlib.sha256(os.fsencode(f"{path.resolve()}\n{path}")).hexdigest()[:32]
-    return cache_folder() / "grammars" / f"{key}.pgc"
+    return cache_folder() / "grammars" / f"{entry_name(str(path.resolve()), str(path))}.pgc"

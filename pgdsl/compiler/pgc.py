@@ -36,7 +36,7 @@ LARGEST_PGC_BYTES = 2 << 30
 def compiler_identity() -> str:
     """Return a digest of all the code that has a say in a grammar's tables."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for layer in ("grammar", "language", "compiler"):
+    for layer in ("grammar", "language", "compiler", "support"):
         for path in sorted((package / layer).rglob("*")):
             if path.suffix in (".py", ".lark"):
                 digest.update(path.read_bytes())

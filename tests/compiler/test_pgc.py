@@ -125,6 +125,28 @@ def test_the_cache_follows_the_content_of_modules(compilations):
     assert bits_of_mus("owls.pg") == 3
 
 
+def test_the_cache_follows_the_notation_of_modules():
+    """Only NLTK's notation lets a rule have two weights."""
+    Path("nouns.pg").rename("nouns.pcfg").write_text("N -> 'uil' [.5] | 'mus' [.25] | 'mus' [.25]")
+    assert bits_of_mus("owls.pg") == 1
+    Path("nouns.pg").write_text(Path("nouns.pcfg").read_text())
+    with pytest.raises(pgdsl.GrammarError, match="same rule twice"):
+        bits_of_mus("owls.pg")
+
+
+@pytest.mark.parametrize("name", ["owls.pg", "owls.pgc"])
+@pytest.mark.parametrize("used_first", ["compiled", "grammar"])
+def test_a_model_keeps_to_the_file_as_it_first_read_it(name, used_first):
+    pgdsl.load("owls.pg").compile("owls.pgc")
+    model = pgdsl.load(name)
+    getattr(model, used_first)
+    Path("nouns.pg").write_text("N -> 'aap' [7] | 'mus' [1]\n")
+    pgdsl.load("owls.pg").compile("owls.pgc")
+
+    assert model.surprisal("mus")["surprisal"] == [2]
+    assert model.fit_weights("mus roept").history["training_bits"][0] == pytest.approx(2 / 3)
+
+
 def test_a_damaged_cache_heals(compilations):
     bits_of_mus("owls.pg")
     (entry,) = Path("cache/grammars").iterdir()
