@@ -37,11 +37,11 @@ class Bracketer:
         self._labels = list(labels)[1:]
         self._outside = Outside(compiled.weightings)
 
-    def propose(self, terminals: Sequence[int]) -> list[Bracket]:
-        """Return the brackets for a sentence's *terminals*; none if it has no parse."""
+    def propose(self, terminals: Sequence[int]) -> list[Bracket] | None:
+        """Return the brackets for a sentence's *terminals*; None if it is rejected or too long."""
         counts = self._outside.span_counts(terminals, self._numbers)
         if counts is None:
-            return []
+            return None
         gains = np.maximum(np.minimum(counts[:, :, 1:], 1) - _LEAST_PROBABILITY, 0)
         return [
             Bracket(self._labels[label], start, end)

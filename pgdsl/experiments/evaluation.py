@@ -1,7 +1,7 @@
 """How well a grammar predicts the words and the brackets of trees that it has not seen."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from pgdsl.experiments.bracketing import Bracketer
@@ -9,14 +9,17 @@ from pgdsl.experiments.options import RunOptions
 from pgdsl.experiments.pipeline import make_tokeniser
 from pgdsl.grammar.trees import Tree
 from pgdsl.runtime.earley.engine import Engine
-from pgdsl.runtime.earley.scores import SentenceScores
+from pgdsl.runtime.earley.scores import Cause, SentenceScores
 from pgdsl.support.errors import InputError
+from pgdsl.support.prose import counted, list_some
 from pgdsl.support.results import ResultTable
 from pgdsl.support.workers import map_in_order
-from pgdsl.treebanks.brackets import Agreement, compare_brackets, tree_brackets
+from pgdsl.treebanks.brackets import Agreement, Bracket, compare_brackets, tree_brackets
 from pgdsl.treebanks.treebank import Treebank
 
 _TREES_A_TASK = 16
+
+_Proposal = list[Bracket] | None
 
 
 def evaluate_treebank(
@@ -34,7 +37,7 @@ def evaluate_treebank(
     labels = {bracket.label for tree in trees for bracket in tree_brackets(tree)[0]}
     bracketer = Bracketer(engine.compiled, labels) if brackets else None
 
-    def judge(_: None, some: Sequence[Tree]) -> tuple[list[SentenceScores], list[Agreement]]:
+    def judge(_: None, some: Sequence[Tree]) -> tuple[list[SentenceScores], list[_Proposal]]:
         # A mark that the grammar would skip stays a token, so that brackets keep their places.
         sentences = [
             [
@@ -43,22 +46,47 @@ def evaluate_treebank(
             ]
             for texts in map(Tree.words, some)
         ]
-        agreements = [
-            compare_brackets(tree, bracketer.propose(engine.lexicon.look_up(tokens).numbers))
-            for tree, tokens in zip(some, sentences, strict=True)
+        proposals = [
+            bracketer.propose(engine.lexicon.look_up(tokens).numbers)
+            for tokens in sentences
             if bracketer
         ]
-        return engine.score(sentences), agreements
+        return engine.score(sentences), proposals
 
     tasks = (trees[start : start + _TREES_A_TASK] for start in range(0, len(trees), _TREES_A_TASK))
-    scores, agreements = [], []
-    for some_scores, some_agreements in map_in_order(judge, None, tasks, jobs=jobs):
+    scores, proposals = [], []
+    for some_scores, some_proposals in map_in_order(judge, None, tasks, jobs=jobs):
         scores += some_scores
-        agreements += some_agreements
+        proposals += some_proposals
         advance(len(some_scores))
-    figures = _word_figures(scores) | (_bracket_figures(agreements) if brackets else {})
+    figures = _word_figures(scores)
+    if brackets:
+        pairs = zip(trees, proposals, strict=True)
+        figures |= _bracket_figures([compare_brackets(tree, found or []) for tree, found in pairs])
     columns = {name: [value] for name, value in figures.items()}
-    return ResultTable(columns, notes=tuple(treebank.notes()))
+    return ResultTable(columns, notes=(*treebank.notes(), *_length_notes(scores, proposals)))
+
+
+def _length_notes(
+    scores: Sequence[SentenceScores], proposals: Sequence[_Proposal]
+) -> Iterator[str]:
+    """Name the sentences that lower a figure through the chart's limits, not the grammar."""
+    unscored = [
+        score for score in scores if score.failure and score.failure.cause is Cause.TOO_LONG
+    ]
+    # The chart for brackets keeps more, so a sentence with a surprisal can still outgrow it.
+    unbracketed = [
+        score
+        for score, proposal in zip(scores, proposals, strict=False)
+        if proposal is None and score.failure is None
+    ]
+    for too_long, figures in (unscored, "every figure"), (unbracketed, "recall and F1"):
+        if too_long:
+            lengths = list_some([len(score.surprisal) - 1 for score in too_long])
+            yield (
+                f"too long for the chart, and counted as unparsed in {figures}: "
+                f"{counted(len(too_long), 'sentence')} (of {lengths} tokens)"
+            )
 
 
 def _word_figures(scores: Sequence[SentenceScores]) -> dict[str, float]:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import pgdsl
 from pgdsl.experiments.bracketing import best_spans
+from pgdsl.runtime.earley import chart
 from pgdsl.treebanks.brackets import Bracket, compare_brackets
 
 
@@ -87,6 +88,19 @@ def test_the_command_sums_over_derivations_and_counts_failures(cli, tmp_path, na
             "f1": 80,
         }
     )
+
+
+def test_sentences_that_outgrow_a_chart_are_noted(tmp_path, monkeypatch):
+    monkeypatch.setattr(chart, "MOST_CHART_BYTES", 40_000)
+    (tmp_path / "t.mrg").write_text("\n".join(f"(S {'(A a)' * n})" for n in (2, 50, 900)))
+
+    table = pgdsl.Model.from_text("S -> A S | A\nA -> 'a'").evaluate(tmp_path / "t.mrg", jobs=1)
+
+    assert table["coverage"] == pytest.approx([200 / 3])
+    assert [note.partition(" unparsed in ")[2] for note in table.notes[-2:]] == [
+        "every figure: 1 sentence (of 900 tokens)",
+        "recall and F1: 1 sentence (of 50 tokens)",
+    ]
 
 
 def test_a_grammar_that_parses_nothing_has_no_bits(tmp_path):
