@@ -12,6 +12,7 @@ from pgdsl.support.prose import counted, list_some
 
 if TYPE_CHECKING:
     from pgdsl.fitting.extension import Extension
+    from pgdsl.language.sources import SourceFile
 
 
 class Extending(Fitting):
@@ -56,7 +57,17 @@ class Extending(Fitting):
         notes = [f"Extended the lexicon with {len(added):,} of {offered}."]
         if split:
             notes.append(f"Left out what is not one token for this grammar: {list_some(split)}.")
-        lines = self.loaded.sources[0].text.partition("\n\n")[0].split("\n")
+        return Extension(grammar, _credits(self.loaded.sources), tuple(notes))
+
+
+def _credits(sources: "Iterable[SourceFile]") -> str:
+    """Return the comments that *sources* begin with, since one file takes the place of all."""
+    from pgdsl.fitting.weights.estimation import MODULE_TITLE
+
+    headers = []
+    for source in sources:
+        lines = source.text.partition("\n\n")[0].split("\n")
         comment = takewhile(lambda line: line.startswith("#"), lines)
-        header = "\n".join(line[1:].removeprefix(" ") for line in comment)
-        return Extension(grammar, header, tuple(notes))
+        headers.append("\n".join(line[1:].removeprefix(" ") for line in comment))
+    # A file that begins with a fit's title is one that the next fit may replace.
+    return "\n\n".join(each for each in headers if each and not each.startswith(MODULE_TITLE))

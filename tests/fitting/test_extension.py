@@ -110,3 +110,13 @@ def test_a_bad_list_is_refused(cli, tmp_path, grammar, content, output, message)
     assert outcome.status
     assert message in outcome.err
     assert source.read_text() == grammar
+
+
+def test_the_credits_of_modules_are_kept(tmp_path):
+    (tmp_path / "g.pg").write_text(GRAMMAR)
+    (tmp_path / "w.pg").write_text("# Weights estimated by pgdsl fit weights.\n%override")
+    (tmp_path / "fitted.pg").write_text("use w\nuse g")
+
+    extension = pgdsl.load(tmp_path / "fitted.pg").extend(words=["yak"])
+
+    assert extension.header == "By somebody, under some licence."
