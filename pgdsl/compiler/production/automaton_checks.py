@@ -43,7 +43,8 @@ def check_names(linearizer: Linearizer, outline: CategoryOutline, findings: Find
             if line.name in sent:
                 findings.blame(line.name, f"two send lines are called {line.name}", "rename one.")
             sent.add(line.name)
-            if line.areas and linearizer.category not in outline.feet(line.pattern.function):
+            feet = outline.feet(line.pattern.function, [Role.PHRASE])
+            if line.areas and linearizer.category not in feet:
                 title = f"only another {linearizer.category} can share these slots"
                 findings.blame(line.areas[0][0][0], title, "remove the sharing.")
         for function in line.functions if isinstance(line, Join) else ():

@@ -82,20 +82,25 @@ class Attempt:
 def list_attempts(
     compiled: CompiledProduction, senses: Sequence[Sense], features: int, is_root: bool
 ) -> list[Attempt]:
-    """Return the variants that can have the *features* that the mobile gives a node."""
+    """Return the variants that can have the *features* that the mobile gives a node.
+
+    A feature that the word has is the word's, and also the root's if a derivation chooses it there.
+    """
     space = compiled.space
     stated = space.narrowed(features) if features != space.anything else 0
     attempts = []
     for number, (word_class, share) in enumerate(senses):
         frame = word_class.frame
+        decisive = compiled.decisive[frame.category]
+        borne = compiled.outlines[frame.category].borne | decisive
         for variant in frame.variants if share * frame.share else ():
             of_anchor = stated and stated & _anchor_fields(compiled, word_class, variant)
-            root = space.keep(features, stated & ~of_anchor)
+            root = space.keep(features, stated & (~of_anchor | decisive))
             anchor = space.keep(features, of_anchor) & variant.anchor.options[0].features
             if (
                 variant.weight
                 and not variant.to_state & ~stated
-                and not stated & ~of_anchor & ~compiled.outlines[frame.category].borne
+                and not stated & ~of_anchor & ~borne
                 and variant.begin(root)
                 and any(space.is_possible(cell.features & anchor) for cell in word_class.cells)
             ):
@@ -111,8 +116,7 @@ def _anchor_fields(compiled: CompiledProduction, word_class: WordClass, variant:
     features = variant.anchor.options[0].features
     for cell in word_class.cells:
         features &= cell.features
-    fields = compiled.space.narrowed(features) | variant.fields_of(variant.anchor.ties)
-    return fields & ~compiled.decisive[variant.category]
+    return compiled.space.narrowed(features) | variant.fields_of(variant.anchor.ties)
 
 
 def find_sockets(variant: Variant, functions: Sequence[str]) -> list[Socket] | None:

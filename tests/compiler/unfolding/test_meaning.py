@@ -79,6 +79,17 @@ def test_an_order_statement_leaves_a_stated_feature_with_its_word():
         model.generate("lachen[pl](SUBJ: er)")
 
 
+def test_a_stated_feature_holds_for_the_word_even_if_a_when_tests_the_root():
+    model = pgdsl.Model.from_text("use german\ntemplate unused: clause { DOBJ NP when past }")
+    assert model.generate("lachen[past](SUBJ: er)") == "er lachte"
+
+
+def test_a_mobile_can_state_a_feature_that_only_arcs_test():
+    arcs = "S -> end when calm place SUBJ < HD < DOBJ; S -> end when urgent place HD < SUBJ < DOBJ"
+    text = SMALL.replace("place SUBJ < HD < DOBJ", arcs) + "feature tone = calm | urgent"
+    assert pgdsl.Model.from_text(text).generate("run[urgent](SUBJ: he)") == "runs he"
+
+
 @pytest.mark.parametrize("part_of_speech", ["v", "NP"])
 def test_order_sees_an_anchor_whatever_its_part_of_speech_is_called(part_of_speech):
     text = SMALL.replace("anchor v", f"anchor {part_of_speech}").replace(
