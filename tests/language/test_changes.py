@@ -65,6 +65,18 @@ def test_a_change_wins_over_a_fitted_module(tmp_path):
     assert [each.value for each in performance.weights] == [5]
 
 
+def test_a_later_weight_without_a_scope_replaces_the_scoped_ones():
+    text = "use german\nweights { branch MOD [0.3]; branch MOD in clause [0.2]; word er [2] }"
+    model = Model.from_text(text)
+    changed = model.changed("branch MOD [0.9]", "branch MOD in nominal [0.1]")
+
+    def weights(of):
+        return {(w.key.name, w.key.scope): w.value for w in of.grammar.performance.weights}
+
+    assert weights(model) == {("MOD", None): 0.3, ("MOD", "clause"): 0.2, ("er", None): 2}
+    assert weights(changed) == {("MOD", None): 0.9, ("MOD", "nominal"): 0.1, ("er", None): 2}
+
+
 @pytest.mark.parametrize("line", ["NP -> 'he' [0.4]", "Text -> S [1]", "VP -> 'ran' [0.5]"])
 def test_a_change_leaves_an_undeclared_start_symbol_alone(tmp_path, line):
     (tmp_path / "verbs.pg").write_text("VP -> 'ran' | 'said' S")

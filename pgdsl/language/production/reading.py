@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
+
+import attrs
 
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Label, Source, Span, label
 from pgdsl.grammar.features import Feature, located, place_of
@@ -60,6 +62,7 @@ class _Reader:
     def read_module(self, spans: Sequence[Span]) -> None:
         self._places_in_module.clear()
         orders: list[tuple[OrderModel, Span]] = []
+        earlier_weights = self._values.pop(Weight, {})
         for span in spans:
             try:
                 value = self._read(span)
@@ -74,6 +77,8 @@ class _Reader:
                 self._declare(value, span)
         if orders:
             self._orders = override(self._orders, self._combine(orders))
+        own_weights = self._values[Weight]
+        self._values[Weight] = _not_replaced(earlier_weights, own_weights.values()) | own_weights
 
     def _read(self, span: Span) -> Any:
         text = span.text
@@ -156,6 +161,18 @@ class _Reader:
             root=self._values[Root].get("root", Root(())).features,
             limits=self._values[Limits].get("limit", Limits()),
         )
+
+
+def _not_replaced(
+    earlier: dict[Hashable, Weight], later: Iterable[Weight]
+) -> dict[Hashable, Weight]:
+    """Drop what a *later* weight without a scope covers, since a scoped one would hide it."""
+    keys = {weight.key for weight in later}
+    return {
+        title: weight
+        for title, weight in earlier.items()
+        if weight.key.scope is None or attrs.evolve(weight.key, scope=None) not in keys
+    }
 
 
 def _within(span: Span, start: int, end: int) -> Span:
