@@ -86,6 +86,10 @@ class Automaton:
         """The marks that the first slot takes."""
         return _marks_in(self.steps.get(self.slots[0], ()))
 
+    @property
+    def shares_slots(self) -> bool:
+        return any(route.send.areas for route in self.routes)
+
     def path(self, features: int, items: Sequence[Item]) -> tuple[Step | None, ...]:
         """Return the arc that fills each slot of a frame, or None where one jumps over it."""
         key = features, tuple(items)

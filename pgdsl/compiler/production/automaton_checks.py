@@ -203,7 +203,7 @@ class ArcChecker:
         return f"the frame {variant.frame}" + (f" when {situation}" if situation else "")
 
     def _check_slots(self, variant: Variant, taken: list[Step]) -> None:
-        can_share = any(route.send.areas for route in self._automaton.routes)
+        can_share = self._automaton.shares_slots
         shapes = [
             place.shape
             for step in self._steps

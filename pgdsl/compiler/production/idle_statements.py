@@ -101,10 +101,9 @@ class Repertoire:
 
 def _may_compete(automaton: Automaton, function: str) -> bool:
     """Say whether some arc lets arrival decide where the one branch with *function* lands."""
-    shares_slots = any(route.send.areas for route in automaton.routes)
     tables = (step.table.places for steps in automaton.steps.values() for step in steps)
     return any(
-        (shares_slots and not place.own)
+        (automaton.shares_slots and not place.own)
         or any(
             place.closes & other_bit
             or other.closes & bit

@@ -49,6 +49,10 @@ class Socket(NamedTuple):
     #: The features that it shares with the root. A mark among them does not make it an operator.
     passed_up: int = 0
 
+    def chance_of(self, option: Option) -> float:
+        """Return the probability of *option*, and for a repeated branch of having one more."""
+        return option.share * (1.0 if self.again is None else self.again)
+
 
 class Tie(NamedTuple):
     """Features that some nodes agree in. A branch that bears one of *marks* joins them."""

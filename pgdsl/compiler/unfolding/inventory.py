@@ -89,7 +89,7 @@ class Inventory:
                 continue
             self._tried[task] = None
             view = self.views[variant.category]
-            for socket in _phrase_sockets(variant):
+            for socket in variant.phrase_sockets.values():
                 for option in socket.options:
                     for lower in self._fitting(option.name, option.features):
                         item = self.compiled.phrase_item(socket, option, lower.features)
@@ -113,7 +113,7 @@ class Inventory:
         relevant = tuple((member, tie) for member, tie in ties if member or tie.marks)
         vacancy = self._vacancies[variant.category, socket._replace(ties=0), relevant]
         for number, option in enumerate(socket.options):
-            weight = option.share * (1.0 if socket.again is None else socket.again)
+            weight = socket.chance_of(option)
             phrases = self.phrases[option.name] if weight else []
             for phrase in phrases[vacancy.seen[number] :]:
                 features = phrase.features & option.features
@@ -142,7 +142,7 @@ class Inventory:
         return list(vacancy.fillers.values())
 
     def _use(self, variant: Variant, is_open: bool) -> None:
-        sockets = _phrase_sockets(variant)
+        sockets = variant.phrase_sockets.values()
         fillers = [self._fillers(variant, socket) for socket in sockets]
         tried, known = self._tried[variant, is_open], {f for each in fillers for f in each}
         if tried == known:
@@ -248,7 +248,3 @@ class Inventory:
 
 def _count_orders(fillers: tuple[Filler, ...]) -> int:
     return factorial(len(fillers)) // prod(map(factorial, Counter(fillers).values()))
-
-
-def _phrase_sockets(variant: Variant) -> list[Socket]:
-    return [socket for socket in variant.sockets if socket.role is Role.PHRASE]

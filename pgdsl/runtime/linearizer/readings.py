@@ -186,7 +186,7 @@ def _anchor(
 def _attach(variant: Variant, chart: _Chart, socket: Socket, fillers: Sequence[Phrase]) -> _Chart:
     longer: _Chart = {}
     for option in socket.options if chart else ():
-        chance = option.share * (1.0 if socket.again is None else socket.again)
+        chance = socket.chance_of(option)
         for phrase in fillers:
             features = phrase.features & option.features
             if (

@@ -158,7 +158,7 @@ class MobileSearch:
                     ):
                         weight = log(frame.share * variant.weight * lexeme.share)
                         bare = Twig(lexeme, cell, variant, 0, (), weight)
-                        sockets = [each for each in variant.sockets if each.role is Role.PHRASE]
+                        sockets = [*variant.phrase_sockets.values()]
                         grown += self._fill(bare, state, sockets, depth, rest)
         return grown
 
@@ -174,7 +174,7 @@ class MobileSearch:
             yield from self._fill(twig, state, sockets[1:], depth, pool)
         earlier = [b.source for b in twig.branches if b.socket is socket and b.source]
         for option in socket.options:
-            chance = option.share * (1.0 if socket.again is None else socket.again)
+            chance = socket.chance_of(option)
             for branch, left in self._fillers(variant, socket, option, depth, pool):
                 if not chance or (earlier and branch.source and branch.source < earlier[-1]):
                     continue
