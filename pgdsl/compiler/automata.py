@@ -6,7 +6,6 @@ target, and arcs that begin one have its first child as their left node, so a bi
 state. Skipping empty children on the automaton costs k² arcs for k of them, not 2^k rules.
 """
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +26,6 @@ from pgdsl.support.errors import InputError
 #: The awaited category of a unit arc, whose target is just its left node.
 NOTHING = -1
 MOST_FACTORS = 100_000_000
-#: States merge when their weights agree to this many bits, which allows for rounding alone.
-_MERGE_BITS = 44
 
 
 class Arcs(NamedTuple):
@@ -196,27 +193,3 @@ def push_weights(arcs: Arcs, values: Values, nonempty: Values, semiring: Semirin
     is_live = weights != semiring.zero
     weights[is_live] = semiring.divide(weights[is_live], to_finish[arcs.lefts[is_live]])
     return WeightedArcs(arcs.lefts, arcs.awaited, arcs.targets, weights)
-
-
-def merge_suffixes(arcs: WeightedArcs, node_depths: Integers, semiring: Semiring) -> WeightedArcs:
-    """Merge the states that go on in the same ways, and the arcs that then run in parallel."""
-    fractions, exponents = np.frexp(np.column_stack((arcs.weights.real, arcs.weights.imag)))
-    rounded = np.ldexp(np.round(fractions * 2.0**_MERGE_BITS), exponents - _MERGE_BITS)
-    weight_numbers, _ = number_distinct(*rounded.T)
-
-    ways_on = defaultdict(list)
-    from_states = node_depths[arcs.lefts] > 0
-    columns = (arcs.lefts, arcs.awaited, weight_numbers, arcs.targets)
-    for left, *way in zip(*(column[from_states].tolist() for column in columns), strict=True):
-        ways_on[left].append(way)
-    survivors = list(range(len(node_depths)))
-    by_future: dict[object, int] = {}
-    for state in sorted(ways_on, reverse=True):
-        future = sorted((child, weight, survivors[to]) for child, weight, to in ways_on[state])
-        survivors[state] = by_future.setdefault(tuple(future), state)
-
-    survivor = np.array(survivors)
-    arcs = arcs._replace(targets=survivor[arcs.targets]).select(survivor[arcs.lefts] == arcs.lefts)
-    numbers, examples = number_distinct(arcs.lefts, arcs.awaited, arcs.targets)
-    totals = semiring.sum_by(numbers, arcs.weights, len(examples))
-    return arcs.select(examples)._replace(weights=totals)

@@ -16,13 +16,13 @@ from pgdsl.compiler.automata import (
     Arcs,
     WeightedArcs,
     factor_values,
-    merge_suffixes,
     push_weights,
 )
 from pgdsl.compiler.closures import Edges, Factors, factorise
 from pgdsl.compiler.graphs import find_components, group_positions
 from pgdsl.compiler.rule_table import RuleTable
 from pgdsl.compiler.semirings import Semiring
+from pgdsl.compiler.shrinking import shrink
 from pgdsl.compiler.tables import KEYS_AT_ONCE, LANES, Tables
 
 #: Beyond this many lexical categories, neighbours share a row. That only filters less.
@@ -40,7 +40,7 @@ class Weighting(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Tables, and what re-estimation needs to trace them back; valid if suffixes are unmerged."""
+    """Tables, and what re-estimation needs to trace them back; valid if no states were merged."""
 
     tables: Tables
     #: The position in `Arcs` of each arc of the tables, and of each of *units*.
@@ -61,7 +61,7 @@ def lay_out(table: RuleTable, arcs: Arcs, weighting: Weighting, *, merge: bool =
     origins = np.flatnonzero(weighted.weights != semiring.zero)
     weighted = weighted.select(origins)
     if merge:
-        weighted = merge_suffixes(weighted, arcs.node_depths, semiring)
+        weighted = shrink(weighted, arcs.node_depths, semiring)
 
     begins = weighted.select(weighted.lefts < table.category_count)
     rest = np.where(begins.awaited == NOTHING, semiring.one, weighting.nonempty[begins.awaited])

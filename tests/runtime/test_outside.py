@@ -67,7 +67,7 @@ def test_counts_through_cycles_match_a_numerical_derivative(grammar, data):
     assert direction @ counts == pytest.approx(slope, rel=1e-5, abs=1e-6)
 
 
-@pytest.mark.parametrize("length", [4, 8, 21])
+@pytest.mark.parametrize("length", [4, 8, 12, 21])
 def test_counts_over_rows_of_every_width(length):
     """Each tree of this grammar has the same rules, however it brackets the words."""
     compiled = Model.from_text("S -> S 'and' S [1] | 'a' [2]").compiled

@@ -38,7 +38,7 @@ def padded(length: int) -> int:
 def by_width(step: Callable[..., None]) -> Callable[..., None]:
     """A `kernel_part` whose first argument is the width of its rows.
 
-    It is inlined apart for rows of one block and of two, which are most, and then need no loop.
+    It is inlined apart for rows of up to three blocks, which are most, and then need no loop.
     """
     part = kernel_part(step)
 
@@ -48,6 +48,8 @@ def by_width(step: Callable[..., None]) -> Callable[..., None]:
             part(int64(LANES), *arguments)
         elif width == 2 * LANES:
             part(int64(2 * LANES), *arguments)
+        elif width == 3 * LANES:
+            part(int64(3 * LANES), *arguments)
         else:
             part(width, *arguments)
 
