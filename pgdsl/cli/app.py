@@ -53,6 +53,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Python's last search for garbage, through every library's objects, is a tenth of a short run.
     atexit.register(gc.freeze)
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # `decode` gives a message of its own.
     logger = logging.getLogger("pgdsl")
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)

@@ -86,7 +86,7 @@ def decode(data: bytes, name: str) -> str:
     text, hint = decoded.unicode_markup or "", "save it as UTF-8 text."
     if "\0" in text:
         raise InputError(f"{name} is not a text file", hint)
-    if decoded.contains_replacement_characters:
+    if text and decoded.contains_replacement_characters:  # An empty file has the flag too.
         raise InputError(f"{name} is not in UTF-8, UTF-16 or cp1252", hint)
     return normalise(text)
 

@@ -12,6 +12,11 @@ def test_text_is_the_same_in_every_encoding(text, encoding):
     assert decode(f"{text}\r\n".encode(encoding), "g.pg") == f"{text}\n"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_an_empty_file_is_empty_text(encoding):
+    assert decode("".encode(encoding), "g.pg") == ""
+
+
 def test_an_xml_file_is_read_in_the_encoding_that_it_declares():
     text = '<?xml version="1.0" encoding="ISO-8859-2"?><t word="żółć"/>'
     assert decode(text.encode("iso-8859-2"), "t.xml") == text
