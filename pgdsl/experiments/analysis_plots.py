@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pgdsl.experiments.designs import Measurements, aggregated, describe_labels
-from pgdsl.experiments.options import END
 from pgdsl.experiments.plots import COLOURS, MARKERS, saved_figure
 from pgdsl.experiments.statistics import Estimate, estimate_mean
+from pgdsl.runtime.earley.scores import END_OF_SENTENCE
 from pgdsl.support.errors import InputError
 from pgdsl.support.files import StrPath
 
@@ -106,7 +106,7 @@ def plot_profile(analysis: "Analysis", path: StrPath) -> None:
     if measured.axis is None:
         raise InputError("a profile needs a column called region, offset or position")
     rows = measured.rows.filter(~pl.col("end") | measured.design.eos).with_columns(
-        place=pl.when("end").then(pl.lit(END)).otherwise("place")
+        place=pl.when("end").then(pl.lit(END_OF_SENTENCE)).otherwise("place")
     )
     places = rows["place"].unique(maintain_order=True).to_frame()
     if measured.axis != "region":

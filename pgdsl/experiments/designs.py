@@ -9,7 +9,6 @@ import attrs
 import numpy as np
 import polars as pl
 
-from pgdsl.experiments.options import END
 from pgdsl.experiments.run_tables import (
     cells_of,
     has_spans,
@@ -21,6 +20,7 @@ from pgdsl.experiments.run_tables import (
 )
 from pgdsl.experiments.statistics import Values
 from pgdsl.experiments.stimuli import ITEM_COLUMNS
+from pgdsl.runtime.earley.scores import END_OF_SENTENCE
 from pgdsl.runtime.text.tokens import is_mark
 from pgdsl.support.errors import InputError, suggest_name
 from pgdsl.support.prose import counted, list_some
@@ -103,7 +103,7 @@ def measure_design(table: Table, design: Design) -> Measurements:
     rows = rows.filter(pl.col("chosen").any().over(_STIMULUS))
     if design.eos and not (rows["chosen"] & rows["end"]).any():
         raise InputError(
-            f"no {END} row follows the measured words",
+            f"no {END_OF_SENTENCE} row follows the measured words",
             hint="give --eos to pgdsl run too, and measure the last word or region.",
         )
     _refuse_shared_cells(table, rows)

@@ -18,7 +18,6 @@ from pgdsl.support.errors import InputError, suggest_name
 Choice = TypeVar("Choice", bound=StrEnum)
 
 EXACT = "exact"
-END = "</s>"
 
 
 class Level(StrEnum):

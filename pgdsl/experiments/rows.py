@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from pgdsl.experiments.alignment import Alignment
 from pgdsl.experiments.chunks import Chunk
 from pgdsl.experiments.combining import NO_ROW, Indices
-from pgdsl.experiments.options import END, Level, RunOptions
+from pgdsl.experiments.options import Level, RunOptions
 from pgdsl.experiments.stimuli import Cell
+from pgdsl.runtime.earley.scores import END_OF_SENTENCE
 from pgdsl.runtime.text.tokeniser import Tokeniser, Word
 from pgdsl.runtime.text.tokens import is_mark
 
@@ -101,7 +102,7 @@ def _numbered_rows(
     counts = np.fromiter(map(len, names), np.intp)
     if eos:
         sizes = np.insert(sizes, counts.cumsum(), 1)
-        names = [[*sentence, END] for sentence in names]
+        names = [[*sentence, END_OF_SENTENCE] for sentence in names]
         counts += 1
     rows = np.arange(len(sizes))
     sentences = np.repeat(np.arange(len(counts)), counts)
@@ -127,7 +128,7 @@ def _token_rows(text: TokenisedChunk, eos: bool) -> Rows:
     for shown, words in zip(text.chunk.sentences, text.words, strict=True):
         for number, word in enumerate(words, start=1):
             owners += [(number, shown[number - 1])] * len(word.pieces)
-        owners += [(len(words) + 1, END)] * eos
+        owners += [(len(words) + 1, END_OF_SENTENCE)] * eos
     rows.labels.update(word_id=[number for number, _ in owners], word=[word for _, word in owners])
     return rows
 
@@ -228,7 +229,7 @@ def _region_rows(text: TokenisedChunk, eos: bool) -> Rows:
             add_row(origin, cells[0].region, shown, _count_words(shown.split()), cells)
         if eos and alignment.words:
             row_of[origin, None] = len(passages)
-            add_row(origin, END, END, 0, alignment.stimulus.cells)
+            add_row(origin, END_OF_SENTENCE, END_OF_SENTENCE, 0, alignment.stimulus.cells)
 
     places = _places(text, by_token=True, eos=eos)
     region_of_token = [row_of[origin, None if w is None else cell] for origin, w, cell in places]

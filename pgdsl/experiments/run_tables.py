@@ -4,7 +4,8 @@ import attrs
 import polars as pl
 
 from pgdsl.experiments.combining import LOGARITHMS
-from pgdsl.experiments.options import END, Unit
+from pgdsl.experiments.options import Unit
+from pgdsl.runtime.earley.scores import END_OF_SENTENCE
 from pgdsl.support.results import SPREADSHEET_FORMULA
 from pgdsl.support.tables import Table, TableSource, read_table
 
@@ -36,7 +37,9 @@ def cells_of(table: Table, name: str) -> pl.Series:
 
 def is_end(table: Table) -> pl.Series:
     """Tell which rows are for the end of a sentence."""
-    return (cells_of(table, "token") == END) | (cells_of(table, "region") == END)
+    return (cells_of(table, "token") == END_OF_SENTENCE) | (
+        cells_of(table, "region") == END_OF_SENTENCE
+    )
 
 
 def has_spans(table: Table) -> bool:

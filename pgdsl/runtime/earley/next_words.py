@@ -16,9 +16,9 @@ from pgdsl.compiler.arrays import (
 from pgdsl.compiler.rule_table import RuleTable
 from pgdsl.compiler.tables import Tables
 from pgdsl.runtime.earley.chart import Chart
+from pgdsl.runtime.earley.scores import END_OF_SENTENCE
 from pgdsl.support.kernels import kernel
 
-END_OF_SENTENCE = "</s>"
 Outcomes = tuple[tuple[str, float], ...]
 
 

@@ -6,7 +6,8 @@ from numbers import Integral
 
 from pgdsl.grammar.trees import Parse
 from pgdsl.runtime.earley.engine import Engine, surprisals
-from pgdsl.runtime.earley.next_words import END_OF_SENTENCE, Outcomes
+from pgdsl.runtime.earley.next_words import Outcomes
+from pgdsl.runtime.earley.scores import END_OF_SENTENCE
 from pgdsl.runtime.earley.terminals import Terminals
 from pgdsl.runtime.text.tokeniser import Tokeniser
 from pgdsl.runtime.text.tokens import is_mark

@@ -8,6 +8,7 @@ import attrs
 
 from pgdsl.support.errors import InputError
 
+END_OF_SENTENCE = "</s>"
 MAX_BEAM_WIDTH = 10**9
 #: The longest ranked list of words or trees.
 MAX_TOP = 10_000

@@ -16,8 +16,7 @@ from pgdsl.grammar.rules import Rule
 from pgdsl.language.notation import print_symbol
 from pgdsl.runtime.earley.chart import MOST_TOKENS
 from pgdsl.runtime.earley.engine import Engine, surprisals
-from pgdsl.runtime.earley.next_words import END_OF_SENTENCE
-from pgdsl.runtime.earley.scores import MAX_BEAM_WIDTH, Beam, Failure, Ranking
+from pgdsl.runtime.earley.scores import END_OF_SENTENCE, MAX_BEAM_WIDTH, Beam, Failure, Ranking
 from pgdsl.runtime.earley.terminals import Terminals
 from pgdsl.runtime.earley.trace_columns import Column, Recorder
 from pgdsl.runtime.earley.trace_states import Operations, States
