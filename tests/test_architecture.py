@@ -1,4 +1,4 @@
-"""What docs/architecture.md promises of the package as a whole."""
+"""What docs/explanation/architecture.md promises of the package as a whole."""
 
 from graphlib import TopologicalSorter
 from pathlib import Path

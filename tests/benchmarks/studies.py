@@ -1,4 +1,4 @@
-"""The tables of docs/results.md, and the kinds of coordination.
+"""The tables of docs/explanation/results.md, and the kinds of coordination.
 
 ``python -m tests.benchmarks.studies`` writes the tables into that page. The neural model's rows
 are kept in the folder for temporary files, so it runs once.
@@ -22,7 +22,7 @@ from pgdsl.treebanks.sources import unbroken
 from tests.benchmarks.figures import Figure
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGE = ROOT / "docs" / "results.md"
+PAGE = ROOT / "docs" / "explanation" / "results.md"
 DATA = ROOT.parent / "shared" / "data"
 STORIES, SAP = DATA / "naturalstories", DATA / "sap"
 KEPT_ROWS = Path(tempfile.gettempdir(), "pgdsl-benchmark-rows")

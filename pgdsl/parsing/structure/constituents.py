@@ -24,7 +24,7 @@ class Constituent(NamedTuple):
 
 
 class NodeCounts(NamedTuple):
-    """A value for each token. docs/structure.md defines them."""
+    """A value for each token. docs/reference/structure.md defines them."""
 
     top_down: list[float]
     bottom_up: list[float]
