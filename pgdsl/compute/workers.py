@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TypeVar
 
 from pgdsl.errors import InputError
+from pgdsl.io.extras import import_extra
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -77,12 +78,7 @@ def _local(
 def _cluster(
     function: Callable[[Shared, Task], Outcome], shared: Shared, address: str
 ) -> Iterator[tuple[Callable[[Task], Future[Outcome]], int]]:
-    try:
-        distributed = import_module("distributed")
-    except ImportError as error:
-        raise InputError(
-            "running on a cluster needs Dask", hint="install pgdsl with its extra [dask]."
-        ) from error
+    distributed = import_extra("distributed", "dask", "running on a cluster")
     try:
         client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

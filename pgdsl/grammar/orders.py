@@ -1,10 +1,17 @@
 """The parameters of the three models of the order in which constituents arrive."""
 
-from collections.abc import Iterable
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable
 
 import attrs
 
 from pgdsl.grammar.diagnostics import Span
+
+
+def exchanges(kinds: Iterable[Hashable]) -> int:
+    """Return in how many ways constituents of the same kind can change places."""
+    return math.prod(map(math.factorial, Counter(kinds).values()))
 
 
 def _as_set(values: Iterable[str]) -> frozenset[str]:

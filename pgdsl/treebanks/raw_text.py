@@ -14,6 +14,7 @@ import attrs
 
 from pgdsl.compute.workers import map_in_order
 from pgdsl.errors import InputError
+from pgdsl.io.extras import import_extra
 from pgdsl.io.files import StrPath, read_bytes, write_text
 from pgdsl.treebanks.sources import Document, read_documents
 
@@ -98,11 +99,7 @@ def _check_arguments(paths: list[Path], folder: Path, jobs: int | None) -> None:
 
 
 def _find_pipeline(name: str) -> _Pipeline:
-    try:
-        spacy = import_module("spacy")
-    except ImportError as error:
-        hint = 'install it with: pip install "pgdsl[spacy]"'
-        raise InputError("parsing raw text needs the extra [spacy]", hint) from error
+    spacy = import_extra("spacy", "spacy", "parsing raw text")
     is_folder = Path(name, "config.cfg").is_file()
     if is_folder:
         name = str(Path(name).resolve())

@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from pgdsl.compute.arrays import Floats, Integers
-from pgdsl.fitting.orders.observations.data import KindOrder, OrderData, exchanges
+from pgdsl.fitting.orders.observations.data import KindOrder, OrderData
 from pgdsl.frames.order_models.arrival import arrival_masses
 from pgdsl.frames.order_models.competition import compete
 from pgdsl.frames.order_models.pairwise import PairwiseCompetition
@@ -25,6 +25,7 @@ from pgdsl.grammar.orders import (
     OrderModel,
     Precedence,
     PrecedenceModel,
+    exchanges,
 )
 
 #: From parameters to some orders' log weights, and the derivatives of those, one row an order.

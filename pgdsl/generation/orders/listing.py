@@ -1,6 +1,6 @@
 """Counting, listing, ranking and sampling the sentences of a forest."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, product
 from math import exp, factorial, log, prod
@@ -9,6 +9,7 @@ from random import Random
 from pgdsl.frames.order_models.base import Order
 from pgdsl.frames.slots.orderings import Shuffle
 from pgdsl.generation.derivations.forest import Alternative, Forest, Fork, log_sum
+from pgdsl.grammar.orders import exchanges
 
 #: Sentences or phrases with their log probabilities, the likeliest first.
 Ranked = list[tuple[str, float]]
@@ -100,7 +101,7 @@ class SpeltForest:
 
     def size(self) -> int:
         """Return how many sentences `rank` would build to list them all."""
-        return count_derivations(self.forest, lambda *at: permutations_of(self.twins(*at)))
+        return count_derivations(self.forest, lambda *at: exchanges(self.twins(*at)))
 
     def rank(self, width: int | None = None) -> Ranked:
         """Return all sentences, or those built from the *width* best of each phrase."""
@@ -127,7 +128,7 @@ class SpeltForest:
         self, alternative: Alternative, shuffle: Shuffle, width: int | None
     ) -> list[tuple[Order, float]]:
         twins, competition = self.twins(alternative, shuffle), shuffle.competition
-        copies = permutations_of(twins)
+        copies = exchanges(twins)
         orders: Iterable[Order]
         if copies == 1:
             orders = (order for order, _ in islice(competition.ranked(), width))
@@ -139,11 +140,6 @@ class SpeltForest:
         weighed = ((order, competition.log_probability(order) + log(copies)) for order in orders)
         possible = (each for each in weighed if each[1] > -float("inf"))
         return sorted(possible, key=lambda each: -round(each[1], _TIE_DIGITS))[:width]
-
-
-def permutations_of(twins: Sequence[int]) -> int:
-    """Return how many orders one order of *twins* stands for."""
-    return prod(map(factorial, Counter(twins).values()))
 
 
 def next_members(twins: Sequence[int], order: Order) -> list[int]:

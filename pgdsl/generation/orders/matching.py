@@ -11,7 +11,8 @@ from pgdsl.frames.slots.orderings import Shuffle
 from pgdsl.generation.derivations.addresses import Constituent
 from pgdsl.generation.derivations.forest import Alternative, Decision, Fork, log_sum
 from pgdsl.generation.derivations.writing import Writer, has_note
-from pgdsl.generation.orders.listing import SpeltForest, next_members, permutations_of
+from pgdsl.generation.orders.listing import SpeltForest, next_members
+from pgdsl.grammar.orders import exchanges
 
 _OUTER_MARKS = re.compile(r"^\W+|\W+$")
 
@@ -144,7 +145,7 @@ class _Matcher:
                         longer[(*order, member)] = further
             begun = longer
         found: _Ends = {}
-        copies = log(permutations_of(twins))
+        copies = log(exchanges(twins))
         for order, reached in begun.items():
             weight = shuffle.competition.log_probability(order)
             for end, (total, best, taken) in reached.items() if weight > -inf else ():

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from importlib import import_module
 from itertools import chain
 
 import attrs
@@ -12,6 +11,7 @@ import numpy as np
 import pgdsl
 from pgdsl.compute.arrays import Flags, Floats
 from pgdsl.errors import InputError
+from pgdsl.io.extras import import_extra
 from pgdsl.io.tables import Table, TableSource, read_table
 from pgdsl.prose import counted, list_some
 from pgdsl.text.tokens import is_mark
@@ -132,10 +132,10 @@ def _describe_source(name: str, words: Sequence[str], is_listed: Flags) -> str:
 
 
 def _wordfreq_counts(words: set[str], language: str) -> dict[str, float]:
+    wordfreq = import_extra("wordfreq", "frequencies", "the frequency list")
     try:
-        wordfreq = import_module("wordfreq")
         return {word: 1e9 * wordfreq.word_frequency(word, language) for word in words}
-    except ImportError as error:
+    except ImportError as error:  # Chinese, Japanese and Korean need a tokeniser of their own.
         raise InputError(f"{error.name} is not installed", f"pip install {error.name}") from error
     except (LookupError, ValueError) as error:
         raise InputError(f"wordfreq has no list for the language '{language}'") from error

@@ -13,8 +13,8 @@ from pgdsl.fitting.orders.choice import MODELS
 from pgdsl.fitting.orders.comparison import compare_order_models
 from pgdsl.fitting.orders.fit import fit_order
 from pgdsl.fitting.orders.observations import tables as reading
-from pgdsl.fitting.orders.observations.data import exchanges
 from pgdsl.frames.order_models.competition import compete
+from pgdsl.grammar.orders import exchanges
 from tests.oracles.orders import Simulation
 from tests.strategies.orders import count_tables
 

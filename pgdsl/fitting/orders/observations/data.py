@@ -5,7 +5,6 @@ A *condition* is one set of constituents, a *cell* one order in one condition, a
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
@@ -14,7 +13,7 @@ import attrs
 import numpy as np
 
 from pgdsl.compute.arrays import Flags, Floats, Integers
-from pgdsl.grammar.orders import Kind
+from pgdsl.grammar.orders import Kind, exchanges
 
 #: Orders that were never observed get cells of their own in conditions with at most this many.
 MAX_FILLED_ORDERS = 720
@@ -38,11 +37,6 @@ def distinct_orders(kinds: Sequence[Kind]) -> Iterator[KindOrder]:
         rest = list(kinds)
         rest.remove(first)
         yield from ((first, *order) for order in distinct_orders(rest))
-
-
-def exchanges(kinds: Sequence[Kind]) -> int:
-    """Return in how many ways constituents of the same kind can change places."""
-    return math.prod(map(math.factorial, Counter(kinds).values()))
 
 
 def count_distinct_orders(kinds: Sequence[Kind]) -> int:
