@@ -47,8 +47,13 @@ class Corpus:
         self._common_attachments = _commonest_attachments(pieces, most_attachments)
         links: Counter[int] = Counter()
         entries: Counter[int] = Counter()
+        #: How often each word was seen, whatever the weights of its texts.
+        self.occurrences = np.zeros(len(self.words), np.int64)
         for derivations, weight in pieces():
             entry_keys, link_keys = self._keys(derivations)
+            self.occurrences += np.bincount(
+                entry_keys % (1 << _KEY_BITS), minlength=len(self.words)
+            )
             for seen, keys in ((entries, entry_keys), (links, link_keys[link_keys != NONE])):
                 distinct, occurrences = np.unique(keys, return_counts=True)
                 seen.update(

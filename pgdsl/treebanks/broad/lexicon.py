@@ -54,15 +54,19 @@ class Lexicon(NamedTuple):
 
 def estimate_lexicon(
     corpus_words: Sequence[str],
+    occurrences: Integers,
     counts: csr_array,
     borrowed: csr_array,
     state_types: Integers,
     vocabulary: Vocabulary,
     random: np.random.Generator,
 ) -> Lexicon:
-    """Return the lexicon, from how often each of the corpus's words had each state."""
+    """Return the lexicon, from how often each of the corpus's words had each state.
+
+    The *counts* are weighted, and the words' *occurrences* are not.
+    """
     totals = counts.sum(axis=1)
-    is_rare = (totals <= _RARE) | vocabulary.are_novel
+    is_rare = (occurrences <= _RARE) | vocabulary.are_novel
     rare_words = [corpus_words[number] for number in np.flatnonzero(is_rare).tolist()]
     classes = choose_classes(rare_words, Unknown.SPELLING, _MOST_ENDINGS, _LONGEST_ENDING)
     class_numbers = {name: number for number, name in enumerate(classes.names)}

@@ -118,13 +118,14 @@ def induce_broad(
         masses, counts = trainer.finish(stage, corpus.entries, len(corpus.words))
 
         totals = sum_by(corpus.entries.words, corpus.entries.counts, len(corpus.words))
-        vocabulary = build_vocabulary(corpus.words, totals, listed, words)
+        vocabulary = build_vocabulary(corpus.words, totals, corpus.occurrences, listed, words)
         names = corpus.inventory.type_names
         borrowed = borrow_valencies(
             counts, [lemmas[word] for word in corpus.words], names, stage.sizes
         )
         lexicon = estimate_lexicon(
             corpus.words,
+            corpus.occurrences,
             counts,
             borrowed,
             np.repeat(np.arange(len(names)), stage.sizes),

@@ -14,7 +14,7 @@ from pgdsl.treebanks.heads.derivations import Derivations
 
 #: The frequency list's part in the probability of a word of letters.
 _LIST_SHARE = 0.35
-#: Taken off each count, since a word that a corpus has once is rarer than that elsewhere.
+#: The tokens taken off each count: a word that a corpus has once is rarer than that elsewhere.
 _DISCOUNT = 0.6
 #: A capitalised word is one of its own once it is seen this often where no sentence begins.
 _LEAST_CAPITALISED = 5
@@ -68,9 +68,16 @@ def choose_lemmas(pieces: Iterable[Derivations], spellings: Mapping[str, str]) -
 
 
 def build_vocabulary(
-    corpus_words: Sequence[str], counts: Floats, listed: Mapping[str, float], most_words: int
+    corpus_words: Sequence[str],
+    counts: Floats,
+    occurrences: Integers,
+    listed: Mapping[str, float],
+    most_words: int,
 ) -> Vocabulary:
-    """Return the *most_words* likeliest of the corpus's words and the *listed* ones."""
+    """Return the *most_words* likeliest of the corpus's words and the *listed* ones.
+
+    The weighted *counts* give probabilities. The unweighted *occurrences* say which words are rare.
+    """
     commonest = {
         corpus_words[number].casefold(): number
         for number in np.argsort(counts, kind="stable").tolist()
@@ -92,19 +99,22 @@ def build_vocabulary(
     )
     from_list = shares * np.array([frequencies[word.casefold()] for word in words])
     is_alphabetic = np.array([_is_letters(word) for word in words])
-    counts = np.append(counts, np.zeros(len(new_words)))
+    counts = np.pad(counts, (0, len(new_words)))
+    occurrences = np.pad(occurrences, (0, len(new_words)))
     if from_list.any():
         from_list *= _LIST_SHARE * counts[is_alphabetic].sum() / from_list.sum()
-    from_corpus = np.maximum(counts - _DISCOUNT, counts * (1 - _DISCOUNT))
+    from_corpus = counts - _DISCOUNT * (counts / np.maximum(occurrences, 1))
     masses = from_list + from_corpus * (1 - _LIST_SHARE * is_alphabetic * from_list.any())
 
     # A word that the lexicon has is never cut, so a parser's rare failure to cut must stay out.
-    masses[[_is_uncut(word, count) for word, count in zip(words, counts.tolist(), strict=True)]] = 0
+    masses[list(map(_is_uncut, words, occurrences.tolist()))] = 0
 
     kept = np.sort(np.argsort(-masses, kind="stable")[: min(most_words, np.count_nonzero(masses))])
     least = masses[kept].min()
-    are_novel = ((masses < least) | ((counts <= 1) & (from_list < least)))[: len(corpus_words)]
-    unknown_share = (counts[: len(corpus_words)][are_novel].sum() + 0.5) / (counts.sum() + 1)
+    are_novel = ((masses < least) | ((occurrences <= 1) & (from_list < least)))[: len(corpus_words)]
+    novel_count = counts[: len(corpus_words)][are_novel].sum()
+    mean_weight = counts.sum() / occurrences.sum()
+    unknown_share = (novel_count + 0.5 * mean_weight) / (counts.sum() + mean_weight)
     kept_words = [words[number] for number in kept.tolist()]
     return Vocabulary(
         kept_words,
@@ -119,9 +129,9 @@ def _is_letters(word: str) -> bool:
     return word.isalpha() or (bool(word) and all(map(is_letter, word)))
 
 
-def _is_uncut(word: str, count: float) -> bool:
+def _is_uncut(word: str, occurrences: int) -> bool:
     is_mixed = len(word) > 1 and not (word.isalnum() or _is_letters(word))
-    return len(word.split()) != 1 or (is_mixed and count < _LEAST_WITH_MARKS)
+    return len(word.split()) != 1 or (is_mixed and occurrences < _LEAST_WITH_MARKS)
 
 
 def _compound_head(word: str, numbers: Mapping[str, int]) -> int:

@@ -254,6 +254,30 @@ def test_what_cannot_work_is_refused_before_the_work(trees, tmp_path, monkeypatc
 
 
 def test_a_word_with_vowel_signs_is_a_word_of_letters():
-    vocabulary = build_vocabulary(["किताब"], np.ones(1), {"हिंदी": 0.5}, 10)
+    vocabulary = build_vocabulary(["किताब"], np.ones(1), np.ones(1, int), {"हिंदी": 0.5}, 10)
 
     assert vocabulary.words == ["किताब", "हिंदी"]
+
+
+@pytest.mark.parametrize("weight", [0.1, 8])
+def test_a_weight_does_not_change_which_words_were_seen_once(weight):
+    words, seen = ["the", "owl", "yak", "owl/hen"], np.array([9, 4, 1, 1])
+    plain = build_vocabulary(words, 1.0 * seen, seen, LISTED, 10)
+
+    weighted = build_vocabulary(words, weight * seen, seen, LISTED, 10)
+
+    assert weighted.words == plain.words
+    assert weighted.are_novel.tolist() == [False, False, True, True]
+    assert weighted.probabilities == pytest.approx(plain.probabilities)
+
+
+def test_a_heavy_weight_makes_an_unknown_word_no_dearer(tmp_path):
+    novel = "1\t{}\t_\tNOUN\t_\t_\t0\troot\t_\t_\n\n"
+    path = tmp_path / "owls.conllu"
+    path.write_text(agreeing_conllu(60) + "".join(novel.format(f"b{c}rf") for c in "aeiouy"))
+    weighted = (Treebank(path, weights={path.name: weight}) for weight in (1, 20))
+    grammars = (pgdsl.induce_broad(each, states=0, jobs=1).grammar for each in weighted)
+
+    plain, heavy = (bits(Model.from_grammar(grammar), "glorf") for grammar in grammars)
+
+    assert heavy == pytest.approx(plain, abs=0.5)
