@@ -1,13 +1,20 @@
-"""The examples in the README and the docs do what they show."""
+"""The examples in the README and the docs do what they show.
+
+A page's ``console`` and ``pycon`` blocks run in a folder of their own. It holds each block that has
+a ``title``, and each file of docs/data that the page links to.
+"""
 
 import doctest
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+import pgdsl
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -48,18 +55,31 @@ def run_console_block(block):
     for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
         done = subprocess.run(command, shell=True, capture_output=True, text=True, env=environment)
         assert done.returncode == 0, f"$ {command}\n{done.stderr}"
-        assert same_lines(words_by_line(shown), words_by_line(done.stdout)), (
-            f"$ {command}\n{done.stdout}"
-        )
+        # Where the results go to a file, a page may show the command's messages.
+        printed = done.stdout or (done.stderr if shown.strip() else "")
+        assert same_lines(words_by_line(shown), words_by_line(printed)), f"$ {command}\n{printed}"
+
+
+def linked_paths(page):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)(?:#[^)]*)?\)", prose)
+    return [(page.parent / target).resolve() for target in targets]
+
+
+def page_name(page):
+    return page.relative_to(ROOT).with_suffix("").as_posix().removeprefix("docs/")
 
 
 def has_examples(page):
     return any(kind in ("console", "pycon") for kind, *_ in BLOCK.findall(page.read_text("utf-8")))
 
 
-@pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=page_name)
 def test_examples_give_what_they_show(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for path in linked_paths(page):
+        if path.parent == ROOT / "docs" / "data":
+            shutil.copy(path, tmp_path)
     names = {}
     for kind, title, block in BLOCK.findall(page.read_text("utf-8")):
         if title:
@@ -73,8 +93,10 @@ def test_examples_give_what_they_show(page, tmp_path, monkeypatch):
             names = example.globs
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links_lead_somewhere(page):
-    prose = BLOCK.sub("", page.read_text("utf-8"))
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)(?:#[^)]*)?\)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [path for path in linked_paths(page) if not path.exists()] == []
+
+
+def test_the_citation_names_this_release():
+    assert f"\nversion: {pgdsl.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
