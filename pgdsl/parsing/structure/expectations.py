@@ -10,15 +10,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pgdsl.compute.arrays import Floats
-from pgdsl.compute.kernels import kernel
+from pgdsl.compute.arrays import Flags, Floats
+from pgdsl.compute.kernels import bare_kernel
 from pgdsl.errors import InputError
 from pgdsl.grammar.labels import is_head
+from pgdsl.parsing.exact.arithmetic import Probability, times
 from pgdsl.parsing.exact.reader import Reader
 from pgdsl.parsing.structure.constituents import NO_COUNTS, NodeCounts
-from pgdsl.parsing.structure.prefix_chart import Items, PrefixChart, Relations, closed
+from pgdsl.parsing.structure.paths import add, closed, factors_of, in_lanes, read, write_paths
+from pgdsl.parsing.structure.prefix_chart import Items, PrefixChart, Relations
 from pgdsl.pcfg.compiled import CompiledGrammar
-from pgdsl.pcfg.tables.dotted_rules import transposed
 
 #: The counts are differences of sums, so later digits are rounding.
 _DECIMALS = 11
@@ -29,7 +30,8 @@ class ExpectedCounts:
 
     def __init__(self, compiled: CompiledGrammar) -> None:
         tables, relations = compiled.tables, Relations(compiled)
-        self._reader, self._left_corners = Reader(tables, keeps_rows=True), tables.left_corners
+        self._reader = Reader(tables, keeps_rows=True)
+        self._left_corners = write_paths(factors_of(tables.left_corners))
         self._is_shown, is_hidden = relations.is_shown, ~relations.is_shown
         if is_hidden[tables.start]:
             raise InputError("expected counts need a start category that is not %intermediate")
@@ -39,7 +41,7 @@ class ExpectedCounts:
         self._to_units = relations.matrix(relations.units)
         self._hidden_corners = relations.downward(relations.corners, is_hidden)
         self._hidden_units = relations.downward(relations.units, is_hidden)
-        self._unit_children = transposed(tables.unit_parents)
+        self._unit_children = write_paths(factors_of(tables.unit_parents).reversed())
         self._to_tags = relations.upward(relations.units, is_hidden)
         self._from_heads = relations.upward(relations.units, is_hidden | self._is_head)
 
@@ -50,22 +52,24 @@ class ExpectedCounts:
         """
         chart, weights = self._reader.read_one(terminals)
         length = int(np.isfinite(weights[:-1]).sum())
-        if chart.ring.logarithmic or not length:
+        # What ends at a word is in the column after it, which a chart at its limits lacks.
+        length -= bool(np.isnan(weights[length]))
+        if chart.ring.logarithmic or length < 1:
             return NO_COUNTS, False
         prefix = PrefixChart(chart, length)
-        items = list(map(prefix.items, range(length)))
         shown = prefix.predicted * self._is_shown
         first = self._first_children(shown)
         # A phrase that begins a fragment counts while it is open and its first child is not.
         # Adding *shown*, to be taken off again, keeps that difference from being negative.
-        apart = np.maximum(shown - self._awaited(items, shown), 0)
+        apart = np.maximum(shown - self._awaited(prefix, shown), 0)
         deeper = np.maximum(shown + apart - self._first_children(apart) * self._is_shown, 0)
 
         ended, deeper_ended, first_ended = _ending(prefix, [shown, deeper, first * self._is_shown])
         begun = _scanned(prefix, closed(self._left_corners, shown))
         first_words = _scanned(prefix, np.where(self._is_shown, shown, first))
-        still_open = self._spanning(prefix, items, shown) - ended
-        depth = self._spanning(prefix, items, deeper) - deeper_ended - still_open
+        spanning, deeper_spanning = self._spanning(prefix, [shown, deeper])
+        still_open = spanning - ended
+        depth = deeper_spanning - deeper_ended - still_open
         tags = self._tags(prefix)
         counts = begun - tags, ended - tags, first_ended + first_words - tags, still_open, depth
         rounded = (np.abs(each.round(_DECIMALS)).tolist() for each in counts)
@@ -75,25 +79,26 @@ class ExpectedCounts:
         """Return the context of these nodes' first children, and of the hidden nodes on the way."""
         return closed(self._hidden_corners, np.asarray(self._to_corners @ context.T).T)
 
-    def _awaited(self, items: list[Items], shown: Floats) -> Floats:
+    def _awaited(self, prefix: PrefixChart, shown: Floats) -> Floats:
         """Return the context of last children that have a sister, and of their only children."""
         # What can be the parent of a last child: a shown node, or a hidden one at a node's end.
-        parents, last = np.zeros(shown.shape[::-1]), np.zeros_like(shown)
+        parents, last = np.zeros_like(shown), np.zeros_like(shown)
         only_children = np.asarray(self._to_units @ shown.T).T
-        for column, own in enumerate(items):
-            _hand_down(own, parents, column, True, last[column])
+        for column, own in enumerate(prefix.items[: prefix.length]):
+            _hand_down(own, own.targets == own.heads, parents[:column], last[column])
             at_end = closed(self._hidden_units, last[column] + only_children[column])
-            parents[:, column] = np.where(self._is_shown, shown[column], at_end)
+            parents[column] = np.where(self._is_shown, shown[column], at_end)
         return np.where(self._is_shown, closed(self._unit_children, last), 0)
 
-    def _spanning(self, prefix: PrefixChart, items: list[Items], context: Floats) -> Floats:
-        """Return the expected number of the nodes of *context* over each word."""
-        below = np.zeros(context.shape[::-1])
-        for column, own in enumerate(items):
-            demand = context[column].copy()
-            _hand_down(own, below, column, False, demand)
-            below[:, column] = closed(self._left_corners, demand)
-        return _scanned(prefix, below.T)
+    def _spanning(self, prefix: PrefixChart, contexts: list[Floats]) -> list[Floats]:
+        """Return for each context the expected number of its nodes over each word."""
+        below = in_lanes(prefix.length * prefix.size).reshape(prefix.length, prefix.size, -1)
+        for lane, context in enumerate(contexts):
+            below[:, :, lane] = context
+        for column, own in enumerate(prefix.items[: prefix.length]):
+            _hand_down(own, np.ones(len(own.heads), bool), below[:column], below[column])
+            prefix.close_predicted(self._left_corners, column, below[column])
+        return [_scanned(prefix, below[:, :, lane]) for lane in range(len(contexts))]
 
     def _tags(self, prefix: PrefixChart) -> Floats:
         """Return the expected number of nodes over each word that are no phrase."""
@@ -113,16 +118,16 @@ def _ending(prefix: PrefixChart, contexts: list[Floats]) -> Floats:
     totals = np.zeros((prefix.length, len(contexts)))
     for end, total in enumerate(totals, 1):
         categories, inner = prefix.rows(end)
-        total[:] = inner.ravel() @ by_category[categories, :end].reshape(-1, len(contexts))
+        total[:] = inner[:, :end].ravel() @ by_category[categories, :end].reshape(-1, len(contexts))
     return totals.T
 
 
-@kernel
-def _hand_down(items: Items, context: Floats, column: int, last_only: bool, demand: Floats) -> None:
-    """Add to the *demand* for what each item awaits, with *context* by category and origin."""
-    for item in range(len(items.awaited)):
-        if items.is_last[item] or not last_only:
-            head, total = items.heads[item], 0.0
-            for origin in range(column):
-                total += items.values[item, origin] * context[head, origin]
-            demand[items.awaited[item]] += total
+@bare_kernel
+def _hand_down(items: Items, chosen: Flags, context: Floats, demand: Floats) -> None:
+    """Add to the *demand* for what the *chosen* items await, with *context* by origin."""
+    ring = Probability()
+    for item, head in enumerate(items.heads):
+        for origin in range(len(context) if chosen[item] else 0):
+            if items.values[item, origin]:
+                handed = times(ring, read(context[origin], head), items.values[item, origin])
+                add(ring, demand, items.awaited[item], handed)

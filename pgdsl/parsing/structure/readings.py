@@ -1,23 +1,30 @@
 """The probability of each function that one word's phrase may have, after each later word.
 
-The inner weight of every span that holds the word is divided among *channels*, by the lowest
-function on the way up from the word that is not the head's. Channel 0 has met none yet.
+That is the lowest function on the way up from the word that is not the head's. So a tree has one
+node that *decides* it, unless none has such a function. The inner weight of the subtrees in which
+nothing below the top has decided, times the outer weight, is the probability that the top does.
 """
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from pgdsl.compute.arrays import Floats, Integers
-from pgdsl.compute.kernels import kernel
+from pgdsl.compute.arrays import Floats
 from pgdsl.errors import InputError
 from pgdsl.grammar.labels import is_head
-from pgdsl.parsing.exact.reader import Reader
 from pgdsl.parsing.structure.dependencies import ROOT_FUNCTION, require_functions
-from pgdsl.parsing.structure.prefix_chart import PrefixChart, Relations, closed
+from pgdsl.parsing.structure.outer import OuterWeights, count_spans
+from pgdsl.parsing.structure.paths import closed, factors_of, in_lanes, write_paths
+from pgdsl.parsing.structure.prefix_chart import (
+    PrefixChart,
+    Relations,
+    batches,
+    complete,
+    sum_by_label,
+)
 from pgdsl.pcfg.compiled import CompiledGrammar
-from pgdsl.pcfg.tables.dotted_rules import transposed
+from pgdsl.pcfg.tables.records import LANES
 
 MOST_READING_BYTES = 2 << 30
 _TOO_LONG = "the sentence is too long to follow its readings with this grammar"
@@ -32,33 +39,34 @@ class FunctionFinder:
         relations = Relations(compiled)
         functions = ["" if is_head(function) else function for function in relations.functions]
         self.names = sorted({"", *functions})
-        self.channels = np.searchsorted(self.names, functions)
-        self.units_to_function = relations.upward(relations.units, self.channels == 0)
-        self.corners_to_function = relations.upward(relations.corners, self.channels == 0)
-        self.left_parents = transposed(tables.left_corners)
-        self.arc_targets = tables.group_targets[tables.arc_groups]
-        self.arc_heads = tables.node_heads[self.arc_targets]
-        self._reader = Reader(tables, keeps_rows=True, keeps_states=True)
+        #: Each category's number in *names*. Those with number 0 decide nothing.
+        self.functions = np.searchsorted(self.names, functions)
+        self.units_to_function = relations.upward(relations.units, self.functions == 0)
+        self.corners_to_function = relations.upward(relations.corners, self.functions == 0)
+        self.left_parents = write_paths(factors_of(tables.left_corners).reversed())
+        arcs = tables.arc_groups, tables.arc_lefts[: len(tables.arc_groups)]
+        shape = len(tables.group_targets), len(tables.node_heads)
+        self.to_items = csr_array((tables.arc_weights, arcs), shape)
+        self.outer = OuterWeights(tables)
 
     def probabilities(self, terminals: Sequence[int], word: int) -> list[dict[str, float]]:
         """Return the functions' probabilities after *word*, each later token, and the end.
 
         The list stops where the sentence fails.
         """
-        count = len(terminals)
-        values = (word + 1) * (count - word) * len(self.names) + count * count
-        if values * len(self.tables.node_heads) * 8 > MOST_READING_BYTES:
+        chart, weights = self.outer.reader.read_one(terminals)
+        possible = int(np.isfinite(weights).sum())
+        if chart.ring.logarithmic or (possible < len(weights) and np.isnan(weights[possible])):
             raise InputError(_TOO_LONG)
-        chart, weights = self._reader.read_one(terminals)
-        if chart.ring.logarithmic:
-            raise InputError(_TOO_LONG)
-        length = int(np.isfinite(weights[:-1]).sum())
+        length = min(possible, len(terminals) - 1)
         if length <= word:
             return []
-        spans = _DividedSpans(self, PrefixChart(chart, length), word)
-        shares = list(map(spans.after, range(word, length)))
-        if np.isfinite(weights[-1]):
-            shares.append(spans.divided[0, length][self.tables.start])
+        prefix = PrefixChart(chart, length)
+        later_items = sum(len(items.heads) for items in prefix.items[word + 1 :])
+        if later_items * (word + 1) * LANES * chart.dtype.itemsize > MOST_READING_BYTES:
+            raise InputError(_TOO_LONG)
+        spans = _UndecidedSpans(self, prefix, word)
+        shares = [each for lasts in batches(word, possible) for each in spans.shares(lasts)]
         return [self._named(each / each.sum()) for each in shares]
 
     def _named(self, shares: Floats) -> dict[str, float]:
@@ -69,94 +77,61 @@ class FunctionFinder:
         return found
 
 
-class _DividedSpans:
+class _UndecidedSpans:
+    """The spans that hold *word*, with the weight of the subtrees that leave its function open."""
+
     def __init__(self, finder: FunctionFinder, prefix: PrefixChart, word: int) -> None:
         self.finder, self.prefix, self.word = finder, prefix, word
-        self.shape = len(finder.tables.node_heads), len(finder.names)
-        #: By start, end and node.
-        self.inner = np.zeros((prefix.length, prefix.length + 1, self.shape[0]))
-        for end in range(1, prefix.length + 1):
-            nodes, weights = prefix.rows(end)
-            self.inner[:end, end, nodes] = weights.T
-        self.divided: dict[tuple[int, int], Floats] = {}
-        for end, start in product(range(word + 1, prefix.length + 1), range(word, -1, -1)):
-            self.divided[start, end] = self._divide(start, end)
+        #: Items that hold the word have only their undecided weight.
+        self.items = prefix.items[: word + 1]
+        #: By end, like the chart's rows: the weight with nothing decided below the node itself.
+        self.inner: dict[int, Floats] = {}
+        #: The share of the trees of the whole sentence in which no node decides.
+        self.undecided_whole = 0.0
+        for end in range(word + 1, prefix.length + 1):
+            self._add_column(end)
 
-    def _divide(self, start: int, end: int) -> Floats:
-        finder, size, sums = self.finder, self.prefix.size, np.zeros(self.shape)
-        if end - start == 1:
-            sums[:size, 0] = self.prefix.words[start]
-        for split in range(start + 1, end):
-            is_left = split > self.word
-            part = self.divided[(start, split) if is_left else (split, end)]
-            right = self.inner[split, end]
-            self._join(finder.arc_targets, start, split, right, part, is_left, sums)
-        undecided = closed(finder.units_to_function, sums[:size, 0])
-        sums[:size, 0] = 0
-        sums[np.arange(size), finder.channels] += undecided
-        used = 1 + np.flatnonzero(sums[:size, 1:].any(axis=0))
-        sums[:size, used] = closed(finder.tables.unit_parents, sums[:size, used].T).T
-        return sums
+    def _add_column(self, end: int) -> None:
+        finder, prefix, word, size = self.finder, self.prefix, self.word, self.prefix.size
+        (nodes, inner), node_count = prefix.rows(end), len(finder.tables.node_heads)
+        sums, awaited = np.zeros((word + 1, node_count)), np.zeros(node_count)
+        self.inner[end] = np.zeros((len(nodes), word + 1))
+        if end == word + 1:
+            sums[word, :size] = prefix.words[word]
+        for start in reversed(range(end)):
+            awaited[nodes] = inner[:, start]
+            if start <= word:
+                fits = awaited[:size] > 0
+                sums[start, :size] = closed(finder.units_to_function, sums[start, :size], fits)
+                self.inner[end][:, start] = sums[start, nodes]
+                sums[start, :size] *= fits & (finder.functions == 0)
+            items = self.items[start]
+            complete(items, items.targets, sums[start] if start <= word else awaited, sums[:start])
+        items = prefix.items[end]._replace(values=prefix.items[end].values.copy())
+        items.values[:, : word + 1] = (finder.to_items @ sums.T)[items.groups]
+        self.items.append(items)
+        if whole := awaited[finder.tables.start]:
+            self.undecided_whole = sums[0, finder.tables.start] / whole
 
-    def after(self, last: int) -> Floats:
-        """Return each channel's share of all derivations that begin with the words up to *last*.
+    def shares(self, lasts: range) -> Floats:
+        """Return each function's share of the trees that begin with the terminals up to *lasts*."""
+        finder, prefix, word = self.finder, self.prefix, self.word
+        shares, begins = np.zeros((len(finder.names), LANES)), prefix.last_words(lasts)
+        for start in reversed(range(len(begins))):
+            paths = finder.corners_to_function if start <= word else finder.left_parents
+            prefix.close_predicted(paths, start, begins[start])
+            if start <= word:
+                shares += sum_by_label(finder.functions, prefix.predicted[start], begins[start])
+                begins[start, finder.functions != 0] = 0
+            complete(self.items[start], self.items[start].heads, begins[start], begins[:start])
 
-        Once a node over *last* has a function, its forward weight stands for all that is above it.
-        """
-        finder, prefix, shares = self.finder, self.prefix, np.zeros(self.shape[1])
-        # By start: the weight with which each category begins with the words from there to *last*.
-        # From the word backwards, only as far as it is still in channel 0.
-        begins = np.zeros((last + 1, prefix.size))
-        for start in range(last, -1, -1):
-            holds_word = start <= self.word
-            sums = np.zeros((prefix.size, self.shape[1] if holds_word else 1))
-            if start == last:
-                sums[:, 0] = prefix.words[last]
-            for split in range(start + 1, last + 1):
-                is_left = holds_word and split > self.word
-                part = self.divided[start, split] if is_left else begins[split, :, None].copy()
-                self._join(finder.arc_heads, start, split, begins[split], part, is_left, sums)
-            if not holds_word:
-                begins[start] = closed(finder.left_parents, sums[:, 0])
-                continue
-            undecided = closed(finder.corners_to_function, sums[:, 0])
-            sums[np.arange(prefix.size), finder.channels] += undecided
-            shares[1:] += prefix.predicted[start] @ sums[:, 1:]
-            begins[start] = undecided * (finder.channels == 0)
+        ended = in_lanes(len(finder.names) * (word + 1))
+        for end, column in finder.outer.given_prefixes(prefix, lasts, begins, word + 1, word + 1):
+            count_spans(
+                prefix.chart.ring, column, self.inner[end], finder.functions, ended, word + 1
+            )
+        shares += ended.reshape(-1, word + 1, LANES).sum(axis=1)
         shares[0] = begins[0, finder.tables.start]
-        return shares
-
-    def _join(
-        self,
-        targets: Integers,
-        start: int,
-        split: int,
-        right: Floats,
-        divided: Floats,
-        is_left: bool,
-        sums: Floats,
-    ) -> None:
-        tables = self.finder.tables
-        arcs = tables.arc_starts, tables.arc_lefts, targets, tables.arc_weights
-        _follow_arcs(arcs, self.inner[start, split], right, divided, is_left, sums)
-
-
-@kernel
-def _follow_arcs(
-    arcs: tuple[Integers, Integers, Integers, Floats],
-    left: Floats,
-    right: Floats,
-    divided: Floats,
-    is_left: bool,
-    sums: Floats,
-) -> None:
-    """Add each arc's product of *left* and *right* to *sums*, one of the two being *divided*."""
-    starts, lefts, targets, weights = arcs
-    for awaited in range(len(starts) - 1):
-        if right[awaited]:
-            for arc in range(starts[awaited], starts[awaited + 1]):
-                if left[lefts[arc]]:
-                    row = divided[lefts[arc]] if is_left else divided[awaited]
-                    factor = weights[arc] * (right[awaited] if is_left else left[lefts[arc]])
-                    for channel in range(len(row)):
-                        sums[targets[arc], channel] += factor * row[channel]
+        if prefix.length in lasts:
+            shares[0, len(lasts) - 1] = self.undecided_whole
+        return shares.T[: len(lasts)]

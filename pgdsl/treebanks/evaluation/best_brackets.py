@@ -8,7 +8,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from pgdsl.compute.arrays import Floats, Values
-from pgdsl.parsing.exact.outside import Outside
+from pgdsl.parsing.structure.outer import OuterWeights
+from pgdsl.parsing.structure.prefix_chart import PrefixChart
 from pgdsl.pcfg.compiled import CompiledGrammar
 from pgdsl.treebanks.evaluation.brackets import Bracket, plain_label
 
@@ -23,7 +24,7 @@ class Bracketer:
         rules, settings = compiled.rules, compiled.settings
         is_phrase = rules.lexical_masses() <= 0.5
         labels = {"": 0}
-        self._numbers = np.zeros(rules.category_count, np.int64)
+        numbers = np.zeros(rules.category_count, np.int64)
         for number in np.flatnonzero(is_phrase).tolist():
             label = rules.categories[number]
             if settings.intermediate_mark and label.startswith(settings.intermediate_mark):
@@ -33,16 +34,19 @@ class Bracketer:
             if label not in treebank_labels:
                 # The part of a mixture has a prefix.
                 label = label.rpartition(".")[2]
-            self._numbers[number] = labels.setdefault(plain_label(label), len(labels))
+            numbers[number] = labels.setdefault(plain_label(label), len(labels))
         self._labels = list(labels)[1:]
-        self._outside = Outside(compiled.weightings)
+        self._numbers, self._outer = (
+            numbers[compiled.tables.categories],
+            OuterWeights(compiled.tables),
+        )
 
     def propose(self, terminals: Sequence[int]) -> tuple[Values, list[Bracket]] | None:
         """Return the weights and the brackets of *terminals*; None if rejected or too long."""
-        chart, weights = self._outside.reader.read_one(terminals)
+        chart, weights = self._outer.reader.read_one(terminals)
         if not np.isfinite(weights.real.sum()):
             return None
-        counts = self._outside.span_counts(chart, len(terminals) - 1, self._numbers)
+        counts = self._outer.span_counts(PrefixChart(chart, len(terminals) - 1), self._numbers)
         gains = np.maximum(np.minimum(counts[:, :, 1:], 1) - _LEAST_PROBABILITY, 0)
         return weights, [
             Bracket(self._labels[label], start, end)

@@ -87,6 +87,16 @@ def test_readings_are_shares_of_all_trees_that_begin_so(grammar, data):
         assert shares == pytest.approx(oracle.reading_probabilities(given_words, word), abs=1e-9)
 
 
+def test_readings_at_the_end_of_a_sentence_that_could_have_gone_on():
+    engine = Model.from_text(
+        "%function '-'\nS -> N [1] | N-subj [3] | N-subj 'hoot' [4]\nN -> 'owls'\nN-subj -> 'owls'"
+    ).engine
+
+    found = engine.structure.functions.probabilities(engine.lexicon.look_up(["owls"]).numbers, 0)
+
+    assert found == [pytest.approx({"root": share, "subj": 1 - share}) for share in (1 / 8, 1 / 4)]
+
+
 def test_expectations_sum_over_endless_left_recursion():
     """Before *a* come k phrases with probability 2^-(k+1), and each *b* closes one of them."""
     rows = Model.from_text("S -> S 'b' | 'a'").surprisal("a b", measures=EXPECTED)
