@@ -100,6 +100,7 @@ class _Unfolding:
             store.bodies[number] = unfolder(phrase.automaton).rules(uses, outside)
         for (number, text), respelt in symbols.speller.respelt.items():
             store.bodies[respelt] = {(store.respell(number, text),): 1.0}
+        symbols.words.particles.pair()
         if self._compiled.fusions:
             fuse_words(store, self._compiled.fusions)
 

@@ -38,6 +38,9 @@ class RuleStore:
         self.texts: dict[int, str] = {}
         #: What the words of each category that has any are forms of.
         self.tags: dict[int, Tag] = {}
+        #: The categories that hold a verb without its particle, or the reverse. The frames that
+        #: such words belong to are given as bits; see `Particles`.
+        self.unpaired: dict[int, int] = {}
         self._name_counts = Counter(taken)
         self._by_bodies: dict[tuple[str, frozenset[Body]], list[int]] = defaultdict(list)
 
@@ -74,7 +77,16 @@ class RuleStore:
                 return category
         alike.append(self.add(name))
         self.bodies[-1] = bodies
+        if self.unpaired and (frames := self.unpaired_in(next(iter(bodies), ()))):
+            self.unpaired[alike[-1]] = frames
         return alike[-1]
+
+    def unpaired_in(self, body: Body) -> int:
+        """Return the frames that have in *body* either their verb or their particle, as bits."""
+        frames = 0
+        for child in body:
+            frames ^= self.unpaired.get(child, 0)
+        return frames
 
     def either(self, bodies: dict[Body, float], name: str = "") -> tuple[Body, float]:
         """Return one weighted body that stands for all of *bodies*."""

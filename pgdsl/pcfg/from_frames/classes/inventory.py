@@ -22,13 +22,23 @@ from pgdsl.pcfg.from_frames.classes.phrases import (
     Use,
 )
 from pgdsl.pcfg.from_frames.classes.views import LinearizerView
-from pgdsl.pcfg.from_frames.classes.words import Anchor, WordGroup, group_words
+from pgdsl.pcfg.from_frames.classes.words import (
+    ANY_PARTICLE,
+    Anchor,
+    AnyParticle,
+    WordGroup,
+    group_words,
+)
 from pgdsl.pcfg.from_frames.size import SizeGuard
 
 _NUMBER = attrgetter("number")
 
 #: Fillers, each with the weight of drawing it.
 _Weighted = list[tuple[Filler, float]]
+#: What a form's particle is, and what order sees of the form.
+_Behaviour = tuple[str | AnyParticle | None, object]
+#: Forms, each given as a group of words and the number of a cell.
+_Forms = list[tuple[WordGroup, int]]
 
 
 class _Stage(NamedTuple):
@@ -255,36 +265,38 @@ class Inventory:
     def _find_anchors(self, variant: Variant, state: Unified) -> list[_Words]:
         """Return the frame's own words, for each class of anchor that fits."""
         view, segment = self._view_of(variant), variant.anchor
-        forms: dict[tuple[int, str | None, object], list[tuple[WordGroup, int]]] = defaultdict(list)
+        forms: dict[tuple[int, _Behaviour], _Forms] = defaultdict(list)
         for features, alike in self._forms(variant).items():
             if after := variant.attach(state, segment, features):
                 for key, each in alike.items():
-                    forms[after[0][1], *key] += each
+                    forms[after[0][1], key] += each
         found = []
-        for (features, _, _), members in forms.items():
+        for (features, (particle, _)), members in forms.items():
             group, cell = members[0]
             kind = view.kind(self.compiled.word_item(segment, group.word_class.cells[cell]))
-            anchor = self._anchor(segment.options[0].name, kind, tuple(members))
+            tag = segment.options[0].name
+            anchor = self._anchor(tag, kind, tuple(members), "", particle is ANY_PARTICLE)
             segments = word_segments(variant, group.word_class)
             items = (self.compiled.word_item(s, group.word_class.cells[cell]) for s in segments)
-            sources = (anchor if s is segment else group.lexemes[0].text(s, cell) for s in segments)
+            own: dict[Role, Source] = {Role.ANCHOR: anchor}
+            own |= dict.fromkeys((Role.PREFIX, Role.SUFFIX), particle or "")
+            sources = (own.get(s.role) or str(s.options[0].name) for s in segments)
             branches = tuple(view.branch(view.example(item)) for item in items)
-            has_particle = any(s.role in (Role.PREFIX, Role.SUFFIX) for s in segments)
-            found.append(_Words(features, has_particle, branches, tuple(sources)))
+            found.append(_Words(features, bool(particle), branches, tuple(sources)))
         return found
 
-    def _find_forms(
-        self, variant: Variant
-    ) -> dict[int, dict[tuple[str | None, object], list[tuple[WordGroup, int]]]]:
+    def _find_forms(self, variant: Variant) -> dict[int, dict[_Behaviour, _Forms]]:
         """Return the anchor's forms by what agreement sees of them, and by what order sees."""
         view, segment, space = self._view_of(variant), variant.anchor, self._space
         fields = variant.fields_of(segment.ties)
-        forms: dict[int, dict[tuple[str | None, object], list[tuple[WordGroup, int]]]] = {}
+        forms: dict[int, dict[_Behaviour, _Forms]] = {}
         for group in self._groups[variant.frame]:
             for number, cell in enumerate(group.word_class.cells):
                 if space.is_possible(features := cell.features & segment.options[0].features):
                     item = self.compiled.word_item(segment, cell)
-                    key = group.particle, (view.example(item), view.kind(item))
+                    # A form that may be respelt is copied, which a placeholder cannot be.
+                    particle = ANY_PARTICLE if group.particle and not cell.word else group.particle
+                    key = particle, (view.example(item), view.kind(item))
                     alike = forms.setdefault(space.keep(features, fields), {})
                     alike.setdefault(key, []).append((group, number))
         return forms

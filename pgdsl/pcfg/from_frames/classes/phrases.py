@@ -13,7 +13,7 @@ import attrs
 from pgdsl.frames.slots.automata import Automaton, Choices, Destination, Step
 from pgdsl.frames.slots.shapes import Item
 from pgdsl.grammar.orders import Kind
-from pgdsl.pcfg.from_frames.classes.words import Anchor
+from pgdsl.pcfg.from_frames.classes.words import WordSource
 from pgdsl.pcfg.from_frames.store import Key, total_by_key
 
 #: The arc that fills each slot.
@@ -71,8 +71,8 @@ class Filler:
     members: list[tuple[Kind, PhraseClass, float]] = attrs.field(factory=list, repr=False)
 
 
-#: What a branch is made of: phrases, the frame's anchor, or a word that the frame adds.
-Source = Filler | Anchor | str
+#: What a branch is made of: phrases, or a word.
+Source = Filler | WordSource
 
 
 @attrs.frozen(eq=False)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from typing import cast
 
 import attrs
 
@@ -11,6 +12,7 @@ from pgdsl.frames.fusions import Tag
 from pgdsl.frames.lexicon.words import Lexeme, WordClass
 from pgdsl.grammar.orders import Kind
 from pgdsl.grammar.production import Weighed
+from pgdsl.pcfg.from_frames.particles import Particles
 from pgdsl.pcfg.from_frames.store import RuleStore, total_by_key
 
 
@@ -33,6 +35,17 @@ class Anchor:
     forms: tuple[tuple[WordGroup, int], ...]
     #: The function of its phrase, if the weight of any word depends on that.
     function: str = ""
+    #: Whether its words go with `ANY_PARTICLE`, and so may have different particles.
+    takes_any_particle: bool = False
+
+
+class AnyParticle:
+    """Stands for the particle of whichever verb is the anchor."""
+
+
+ANY_PARTICLE = AnyParticle()
+#: A branch that is one word.
+WordSource = Anchor | AnyParticle | str
 
 
 def group_words(compiled: CompiledProduction) -> dict[str, list[WordGroup]]:
@@ -54,8 +67,11 @@ class WordCategories:
         self._space = compiled.space
         self._weights = compiled.weights
         self._store = store
+        self.particles = Particles(store)
+        self._all_particles = sorted({each.particle or "" for each in compiled.lexicon} - {""})
         self.of_text = cache(self._of_text)
-        self.of_anchor = cache(self._of_anchor)
+        self._of_parts = cache(self._find_category)
+        self._placeholder = cache(self._make_placeholder)
         self._of_form = cache(self._make_form)
         self._factors = cache(self._find_factors)
         self.with_function = cache(self._with_function)
@@ -74,29 +90,41 @@ class WordCategories:
         factors = [self._weights.factor(Weighed.WORD, each, function, scopes) for each in lemmas]
         return factors if any(factor != 1 for factor in factors) else None
 
-    def of_parts(self, parts: Sequence[Anchor | str]) -> int:
-        """Return the category of *parts* written as one word."""
-        texts = [part if isinstance(part, str) else "" for part in parts]
-        for place, part in enumerate(parts):
-            if isinstance(part, Anchor):
-                return self.of_anchor(part, "".join(texts[:place]), "".join(texts[place:]))
-        return self.of_text("".join(texts))
+    def of_parts(self, parts: tuple[WordSource, ...], owner: int) -> int:
+        """Return the category of *parts* written as one word, in the frame *owner* of a cluster."""
+        needs_particle = any(type(part) is Anchor and part.takes_any_particle for part in parts)
+        if needs_particle == (ANY_PARTICLE in parts):
+            return self._of_parts(parts, None)
+        return self._placeholder(parts, owner)
+
+    def _make_placeholder(self, parts: tuple[WordSource, ...], owner: int) -> int:
+        own = [g.particle or "" for part in parts if type(part) is Anchor for g, _ in part.forms]
+        particles = dict.fromkeys(own or self._all_particles)
+        return self.particles.placeholder(owner, {p: self._of_parts(parts, p) for p in particles})
+
+    def _find_category(self, parts: tuple[WordSource, ...], particle: str | None) -> int:
+        """Return the category of *parts*, with only the verbs of *particle* if that is given."""
+        place = next((n for n, part in enumerate(parts) if type(part) is Anchor), None)
+        if place is None:
+            return self.of_text(_join(parts, particle))
+        anchor, forms = cast(Anchor, parts[place]), []
+        for group, cell in anchor.forms:
+            if particle in (None, group.particle):
+                function = anchor.function if self._factors(group, anchor.function) else ""
+                around = (
+                    _join(each, group.particle) for each in (parts[:place], parts[place + 1 :])
+                )
+                forms.append(self._of_form(anchor.part_of_speech, group, cell, function, *around))
+        if len(forms) == 1:
+            return forms[0]
+        name = self._store.naming.forms(anchor.part_of_speech, group.word_class.frame.name)
+        return self._store.exactly({(form,): 1.0 for form in forms}, name)
 
     def _of_text(self, text: str) -> int:
         category = self._store.add_word(text)
         self._store.tags[category] = Tag()
         self._spell(category, {text: 1.0})
         return category
-
-    def _of_anchor(self, anchor: Anchor, before: str, after: str) -> int:
-        forms = []
-        for group, cell in anchor.forms:
-            function = anchor.function if self._factors(group, anchor.function) else ""
-            forms.append(self._of_form(anchor.part_of_speech, group, cell, function, before, after))
-        if len(forms) == 1:
-            return forms[0]
-        name = self._store.naming.forms(anchor.part_of_speech, group.word_class.frame.name)
-        return self._store.exactly({(form,): 1.0 for form in forms}, name)
 
     def _make_form(
         self, tag: str, group: WordGroup, cell: int, function: str, before: str, after: str
@@ -119,3 +147,7 @@ class WordCategories:
         store.words[category] = {text: w for text, w in texts.items() if len(text.split()) == 1}
         for text in (text for text in texts if text not in store.words[category]):
             store.bodies[category][tuple(map(self.of_text, text.split()))] = texts[text]
+
+
+def _join(parts: Sequence[WordSource], particle: str | None) -> str:
+    return "".join([part if isinstance(part, str) else particle or "" for part in parts])

@@ -136,7 +136,7 @@ class SlotAssigner:
         settled, unsettled, certain = [], [], set()
         for members in (group for place, group in enumerate(groups) if group[0] == place):
             if any(branches[place].can_rise for place in members):
-                unsettled += [(self._number(branches[place]), place) for place in members]
+                unsettled += members
                 continue
             group = self._group(tuple([branches[place] for place in members]))
             if not group.is_possible:
@@ -147,7 +147,15 @@ class SlotAssigner:
                 settled.append((group, tuple(members)))
         layout = (place if place in certain else run for run, place in in_order.items())
         is_split = any(each.suits and each.can_rise for each in branches)
-        return Assignment(tuple(layout), tuple(settled), tuple(sorted(unsettled)), is_split)
+        left = map(self._number, _with_ranked_depths([branches[place] for place in unsettled]))
+        pairs = sorted(zip(left, unsettled, strict=True))
+        return Assignment(tuple(layout), tuple(settled), tuple(pairs), is_split)
+
+
+def _with_ranked_depths(branches: list[OpenBranch]) -> list[OpenBranch]:
+    """Only the order of depths matters, so a frame that adds no branch leaves no trace."""
+    depths = sorted({each.depth for each in branches} - {ANY})
+    return [b if b.depth == ANY else b._replace(depth=depths.index(b.depth)) for b in branches]
 
 
 def _connect(count: int, links: Iterable[Sequence[int]]) -> list[list[int]]:

@@ -102,8 +102,18 @@ class ClusterUnfolder:
             scale = next(iter(rests.values()))
             shares = tuple([(rest, weight / scale) for rest, weight in rests.items()])
             ends = self._continuation(shares, bool(start))
+            if ends and self._store.unpaired_in(start):
+                start, ends = self._enclose_particle(start, ends)
             rules += [(start + end, weight * scale) for end, weight in ends.items()]
         return self._store.factorise(total_by_key(rules))
+
+    def _enclose_particle(
+        self, start: Body, ends: dict[Body, float]
+    ) -> tuple[Body, dict[Body, float]]:
+        """Put a verb and its particle in one category, so that what precedes them is not copied."""
+        cut = next(n for n, child in enumerate(start) if child in self._store.unpaired)
+        both, weight = self._store.normalised({start[cut:] + end: w for end, w in ends.items()})
+        return start[:cut], {(both,): weight}
 
     def _foresee(self, members: Iterable[Member]) -> None:
         """Meet any group that has too many orders to list, before the smaller ones are listed."""
@@ -337,8 +347,17 @@ class ClusterUnfolder:
             cut = place if type(token) is Run or (cut and (depth or token is CLOSING)) else cut
         others = [*tokens[:cut], *[token for _, each in tail.unsettled for token in each.whole]]
         owners = {token.owner for token in others if isinstance(token, Unspelt)}
-        may_join = any(isinstance(t, Unspelt) and t.owner in owners for t in tokens[cut:])
+        words = [token for token in tokens[cut:] if not isinstance(token, Bracket)]
+        may_join = any(
+            isinstance(token, Unspelt) and token.owner in owners and self._may_join(token, side)
+            for side, token in enumerate(words[:1] + words[-1:])
+        )
         return len(tokens) if may_join else cut
+
+    def _may_join(self, word: Unspelt, is_last: int) -> bool:
+        """Say whether the first or last *word* of a clause can be joined to one outside it."""
+        joins = self._automaton.joins
+        return any(word.item.function in (join[:-1] if is_last else join[1:]) for join in joins)
 
 
 def _in_order(branches: Sequence[tuple[int, Content]]) -> _Multiset:

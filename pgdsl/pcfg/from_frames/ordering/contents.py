@@ -8,7 +8,7 @@ import attrs
 from pgdsl.frames.slots.automata import Automaton
 from pgdsl.frames.slots.plans import Joined, Respelt
 from pgdsl.frames.slots.shapes import Item
-from pgdsl.pcfg.from_frames.classes.words import Anchor, WordCategories
+from pgdsl.pcfg.from_frames.classes.words import Anchor, WordCategories, WordSource
 from pgdsl.pcfg.from_frames.ordering.slot_groups import ANY, Fragment, OpenBranch, Run
 from pgdsl.pcfg.from_frames.store import Body, RuleStore
 
@@ -19,7 +19,7 @@ class Unspelt:
 
     owner: int
     item: Item
-    source: Anchor | str | int
+    source: WordSource | int
 
 
 @attrs.frozen(eq=False)
@@ -124,4 +124,5 @@ class Speller:
     def _category(self, branches: Sequence[Unspelt]) -> int:
         if isinstance(branches[0].source, int):
             return branches[0].source
-        return self._words.of_parts([b.source for b in branches if not isinstance(b.source, int)])
+        parts = tuple([b.source for b in branches if not isinstance(b.source, int)])
+        return self._words.of_parts(parts, branches[0].owner)

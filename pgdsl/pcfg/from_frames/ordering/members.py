@@ -119,15 +119,19 @@ class Members:
                 links[number] = item, where
                 continue
             own.append((item, where and Destination("", where.slot)))
-            waits = owner if item.own and item.function in joinable else all_wait
-            makers.append(self._maker(item, where.left if where else 0, waits))
+            waits = all_wait is not None or (item.own and item.function in joinable)
+            needs_owner = waits or not item.is_phrase
+            left = where.left if where else 0
+            makers.append(self._maker(item, left, owner if needs_owner else TOP, waits))
         path = (None,) * outside + routing.path[outside:]
         return self._outline(path, tuple(own)), makers, links, all_wait
 
-    def _make_content(self, item: Item, outside: int, owner: int | None, source: Source) -> Content:
+    def _make_content(
+        self, item: Item, outside: int, owner: int, waits: bool, source: Source
+    ) -> Content:
         if isinstance(source, Filler):
             source = self._symbols.filler_twins[source]
-        return self._symbols.content(item, source, outside, owner)
+        return self._symbols.content(item, source, outside, owner, waits)
 
     def _find_pools(self, pools: tuple[ModifierPool, ...], owner: int | None) -> tuple[Pool, ...]:
         found = []
@@ -136,7 +140,7 @@ class Members:
                 (
                     (
                         (item, where and Destination("", where.slot)),
-                        self._maker(item, 0, owner)(filler),
+                        self._maker(item, 0, owner or TOP, owner is not None)(filler),
                     ),
                     weight,
                 )

@@ -9,7 +9,7 @@ from pgdsl.grammar.orders import Kind
 from pgdsl.grammar.production import Weighed
 from pgdsl.pcfg.from_frames.classes.inventory import Inventory
 from pgdsl.pcfg.from_frames.classes.phrases import Filler, PhraseClass, Source, Use, find_twins
-from pgdsl.pcfg.from_frames.classes.words import Anchor, WordCategories
+from pgdsl.pcfg.from_frames.classes.words import Anchor, WordCategories, WordSource
 from pgdsl.pcfg.from_frames.names import PhraseLabel
 from pgdsl.pcfg.from_frames.ordering.arrivals import Arrivals
 from pgdsl.pcfg.from_frames.ordering.contents import Content, Speller, Tokens, Unspelt
@@ -84,13 +84,13 @@ class Symbols:
     def fixed_content(self, kind: int, tokens: Tokens) -> Content:
         return self._content(tokens, ((kind, tokens),))
 
-    def content(self, item: Item, source: Source, outside: int, owner: int | None) -> Content:
-        """Return what a branch puts in its slot; with an *owner*, it is left to be spelt later."""
+    def content(self, item: Item, source: Source, outside: int, owner: int, waits: bool) -> Content:
+        """Return what a branch of the frame *owner* puts in its slot, unspelt if it *waits*."""
 
-        def tokens(of: int | Anchor | str) -> Tokens:
-            if owner is not None:
+        def tokens(of: int | WordSource) -> Tokens:
+            if waits:
                 return (self._unspelt(owner, item, of),)
-            return (of if isinstance(of, int) else self.words.of_parts([of]),)
+            return (of if isinstance(of, int) else self.words.of_parts((of,), owner),)
 
         if not isinstance(source, Filler):
             own = source.kind if isinstance(source, Anchor) else Kind(item.function)
