@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,9 +17,11 @@ from pgdsl.language.modules.locating import find_grammar
 from pgdsl.scoring.models.kinds import address_of, load_model
 
 if TYPE_CHECKING:
+    from pgdsl.frames.cache import CachedFrames
     from pgdsl.generation.orders.analysis import Analyser
     from pgdsl.grammar.grammar import Grammar
     from pgdsl.language.loading import LoadedGrammar
+    from pgdsl.language.modules.sources import SourceFile
     from pgdsl.parsing.engine import Engine
     from pgdsl.pcfg.compiled import CompiledGrammar
     from pgdsl.scoring.models.protocol import LanguageModel
@@ -44,12 +46,14 @@ class GrammarForms:
         self._warned: set[str] = set()
         self.path: Path | None = None
         self._address: str | None = None
+        #: The files that the first form was made from.
+        self._sources: Sequence[SourceFile] | None = None
         if isinstance(source, str | os.PathLike):
             self._address = address_of(source)
             self.path = None if self._address else find_grammar(source)
         else:
             self._warn(source.warnings)
-            self.loaded = source
+            self.loaded, self._sources = source, source.sources
 
     @cached_property
     def loaded(self) -> LoadedGrammar:
@@ -57,14 +61,15 @@ class GrammarForms:
         from pgdsl.language.loading import load_grammar, load_stored
 
         self._require_grammar()
-        if "compiled" in vars(self):
-            loaded = load_stored(self.compiled.sources)
+        if self._sources:
+            loaded = load_stored(self._sources)
         elif self._pgc_path:
             from pgdsl.pcfg.storage.pgc import PgcFile
 
             loaded = load_stored(PgcFile(self._pgc_path).sources)
         else:
             loaded = load_grammar(self.path or "")
+        self._sources = loaded.sources
         self._warn(loaded.warnings)
         return loaded
 
@@ -77,6 +82,7 @@ class GrammarForms:
     def compiled(self) -> CompiledGrammar:
         """The tables for comprehension: stored ones if they are current, else new ones."""
         compiled = self._stored_tables() or self._compile()
+        self._sources = compiled.sources
         self._warn(compiled.warnings)
         return compiled
 
@@ -116,15 +122,31 @@ class GrammarForms:
     @cached_property
     def analyser(self) -> Analyser:
         """The checked frames and automata (``.compiled``), and what unifies and orders mobiles."""
-        from pgdsl.frames.compiled import compile_production
+        from pgdsl.frames.cache import find_frames
         from pgdsl.generation.orders.analysis import Analyser
+
+        frames = find_frames(self.path) if self.path and not self._pgc_path else None
+        if not (frames and self._fits(frames.sources)):
+            frames = self._compile_frames()
+        self._sources = frames.sources
+        self._warn((*frames.warnings, *frames.compiled.warnings))
+        return Analyser(frames.compiled)
+
+    def _compile_frames(self) -> CachedFrames:
+        from pgdsl.frames.cache import CachedFrames, store_frames
+        from pgdsl.frames.compiled import compile_production
 
         compiled = compile_production(self.grammar)
         if compiled is None:
             hint = "a mobile needs frames and words, as in the bundled german, dutch and english."
             raise InputError("this grammar has only weighted rules", hint)
-        self._warn(compiled.warnings)
-        return Analyser(compiled)
+        frames = CachedFrames(compiled, self.loaded.sources, self.loaded.warnings)
+        if self.path and not self._pgc_path:
+            store_frames(self.path, frames)
+        return frames
+
+    def _fits(self, sources: Sequence[SourceFile]) -> bool:
+        return self._sources is None or tuple(sources) == tuple(self._sources)
 
     @property
     def _pgc_path(self) -> Path | None:
@@ -139,9 +161,7 @@ class GrammarForms:
             stored = file.read_tables() if file.has_usable_tables else None
         else:
             stored = find_cached(self.path) if self.path else None
-        if stored and "loaded" in vars(self) and tuple(stored.sources) != self.loaded.sources:
-            return None
-        return stored
+        return stored if stored and self._fits(stored.sources) else None
 
     def _compile(self) -> CompiledGrammar:
         from pgdsl.pcfg.pipeline import compile_grammar

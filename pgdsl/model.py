@@ -269,7 +269,7 @@ class Model(GrammarForms):
     @cached_property
     def mobiles(self) -> dict[str, Mobile]:
         """The mobiles that the grammar names."""
-        return {str(each.name): each.mobile for each in self.analyser.compiled.source.mobiles}
+        return {str(each.name): each.mobile for each in self.analyser.compiled.mobiles}
 
     def mobile(self, mobile: str | Mobile) -> Mobile:
         """Return the mobile that *mobile* spells or names."""

@@ -1,8 +1,9 @@
 """The Performance Grammar half of a grammar, checked and ready to run."""
 
+import pickle
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property, lru_cache, partial
 from math import prod
 
 import attrs
@@ -16,7 +17,7 @@ from pgdsl.frames.checks.automata import (
 )
 from pgdsl.frames.checks.findings import Findings, suggest_among
 from pgdsl.frames.checks.idle_statements import Repertoire
-from pgdsl.frames.checks.numbers import check_order_model, check_weights, kinds_in
+from pgdsl.frames.checks.numbers import check_order_model, check_weights, kinds_in, warn_of_orphans
 from pgdsl.frames.checks.unpassed_features import UnpassedFeatures
 from pgdsl.frames.features import FeatureSpace
 from pgdsl.frames.fusions import Fusions
@@ -37,7 +38,7 @@ from pgdsl.frames.slots.orderings import Ordering, find_orderings
 from pgdsl.frames.slots.plans import Plan
 from pgdsl.frames.slots.shapes import Item, compile_guard
 from pgdsl.frames.variants import CompiledFrame, FrameCompiler, Option, Segment, Variant
-from pgdsl.frames.weights import Weights, shares
+from pgdsl.frames.weights import Weights, shares, weights_in_force
 from pgdsl.grammar.diagnostics import Diagnostic, Severity, label
 from pgdsl.grammar.features import Pattern, Restriction, place_of
 from pgdsl.grammar.frames import CONJUNCTION, FIRST_CONJUNCT, LAST_CONJUNCT, Inflection, Role
@@ -70,16 +71,20 @@ class CompiledProduction:
     *rule_categories* are those that weighted rules define, which a foot may also name.
     """
 
+    _unpack: Callable[[], Production]
+
     def __init__(self, production: Production, rule_categories: Collection[str] = ()) -> None:
         findings = Findings()
         self.source = production = extend_linearizers(production, findings)
+        self.orders, self.mobiles = production.orders, production.mobiles
         self.bounds = Bounds(production.limits)
         self.space = FeatureSpace(production.features, findings)
         self.lengths = Lengths(production.features, self.space, findings)
-        self.weights = Weights(production.weights)
         #: What the root of a whole sentence must be.
         self.root = self.space.resolve(production.root, findings)
         self.lineages = trace_lineages(production, findings)
+        weights = list(weights_in_force(production, self.lineages))
+        self.weights = Weights(weights)
         self.outlines = outline_categories(self.lineages, self.space, findings)
         add_raised_functions(production, self.outlines)
         self._check_categories(rule_categories, findings)
@@ -103,9 +108,13 @@ class CompiledProduction:
         respelt = [word for each in self.automata.values() for word, _, _ in each.respellings]
         self._respelt = frozenset(respelt)
         self.lexicon = Lexicon(
-            production.entries, self.frames, paradigms, respelt, self.space, self.weights, findings
+            production, self.frames, paradigms, respelt, self.space, self.weights, findings
         )
-        check_weights(production, self.lineages, self.lexicon, self.decisive, self.space, findings)
+        orphans = check_weights(
+            production, self.lineages, self.lexicon, self.decisive, self.space, findings
+        )
+        if orphans:
+            self.weights = Weights(each for each in weights if each not in orphans)
         self.fusions = Fusions(
             production.fusions if names_are_sound else (), self.frames, self.space, findings
         )
@@ -126,10 +135,26 @@ class CompiledProduction:
         )
         explained = {each.labels for each in idle}
         further = (each for each in unpassed.check() if each.labels not in explained)
-        self.warnings: tuple[Diagnostic, ...] = (*omitted, *idle, *further)
-        #: `Plan`, and all that a plan yields, remembered for the clusters that recur.
-        self.plan = lru_cache(_PLANS_KEPT)(Plan)
-        self.orderings = lru_cache(_PLANS_KEPT)(self._find_orderings)
+        lost = warn_of_orphans(orphans, production)
+        self.warnings: tuple[Diagnostic, ...] = (*omitted, *lost, *idle, *further)
+
+    @cached_property
+    def source(self) -> Production:
+        """The statements. Where they are stored, a lexicon's are unpacked only if asked for."""
+        return self._unpack()
+
+    def __getstate__(self) -> dict[str, object]:
+        packed = partial(pickle.loads, pickle.dumps(self.source))
+        return {k: v for k, v in vars(self).items() if k != "source"} | {"_unpack": packed}
+
+    @cached_property
+    def plan(self) -> Callable[..., Plan]:
+        """`Plan`, remembered for the clusters that recur."""
+        return lru_cache(_PLANS_KEPT)(Plan)
+
+    @cached_property
+    def orderings(self) -> Callable[[Plan], list[Ordering]]:
+        return lru_cache(_PLANS_KEPT)(partial(find_orderings, model=self.orders, space=self.space))
 
     @property
     def written_features(self) -> int:
@@ -192,9 +217,6 @@ class CompiledProduction:
     def clause_features(self, variant: Variant) -> int:
         """Return what a `Clause` needs of *variant*'s root."""
         return self.space.keep(variant.features, self.decisive.get(variant.category, 0))
-
-    def _find_orderings(self, plan: Plan) -> list[Ordering]:
-        return find_orderings(plan, self.source.orders, self.space)
 
     def _check_arcs(self, findings: Findings) -> Iterator[Diagnostic]:
         """Check the automata. One that replaces another only loses what it cannot order."""
@@ -309,7 +331,7 @@ class CompiledProduction:
                         yield outline, Pattern(None, None, line.features)
 
     def _kind_tests(self) -> Iterator[_Test]:
-        for kind in kinds_in(self.source.orders):
+        for kind in kinds_in(self.orders):
             features = tuple(Restriction((value,)) for value in sorted(kind.values))
             yield from (
                 (each, Pattern(kind.label, None, features)) for each in self.outlines.values()

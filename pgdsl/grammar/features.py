@@ -2,7 +2,7 @@
 
 import attrs
 
-from pgdsl.grammar.diagnostics import Span
+from pgdsl.grammar.diagnostics import Source, Span
 
 #: A value that is spelt with this sign, such as ``+WH``, makes its bearer an operator.
 MARK_SIGN = "+"
@@ -24,6 +24,11 @@ def located(text: str, span: Span) -> Name:
 def place_of(name: str) -> Span | None:
     """Return where *name* was written, if it was read from a source."""
     return name.span if isinstance(name, Name) else None
+
+
+def source_of(name: str) -> Source | None:
+    """Return the file in which *name* was written, if it was read from one."""
+    return name.span.source if isinstance(name, Name) else None
 
 
 @attrs.frozen

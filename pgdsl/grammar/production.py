@@ -4,6 +4,7 @@ from enum import StrEnum
 
 import attrs
 
+from pgdsl.grammar.diagnostics import Source
 from pgdsl.grammar.features import Feature, Features
 from pgdsl.grammar.frames import Branch, Extension, Frame, Role
 from pgdsl.grammar.lexicon import Entry, Fusion, Paradigm, Spelling
@@ -84,6 +85,9 @@ class Production:
     limits: Limits = attrs.field(factory=Limits)
     linearizer_extensions: tuple[LinearizerExtension, ...] = ()
     fusions: tuple[Fusion, ...] = ()
+    #: The files that say ``%defaults``, and the used ones that say ``%override``, as a fit does.
+    default_sources: frozenset[Source] = attrs.field(default=frozenset(), eq=False, repr=False)
+    fitted_sources: frozenset[Source] = attrs.field(default=frozenset(), eq=False, repr=False)
 
     @property
     def categories(self) -> tuple[str, ...]:

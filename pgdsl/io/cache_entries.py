@@ -1,7 +1,9 @@
 """Files in the user's cache. One that is damaged or cannot be written is only a miss."""
 
 import hashlib
+import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from pgdsl.errors import InputError
@@ -13,6 +15,24 @@ _CHECKSUM_BYTES = 32
 def entry_name(*key: object) -> str:
     """Return a file name that stands for the ``repr`` of *key*."""
     return hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+
+
+@cache
+def code_digest(*folders: str) -> str:
+    """Return a digest of the code in some *folders* of the package."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for folder in folders:
+        for path in sorted((package / folder).rglob("*")):
+            if path.suffix in (".py", ".lark"):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def drop_oldest(folder: Path, most: int) -> None:
+    """Keep only the *most* entries of *folder* that were used last."""
+    with suppress(OSError):
+        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-most]:
+            old.unlink()
 
 
 def read_entry(path: Path) -> bytes | None:

@@ -1,11 +1,10 @@
 """Reads a grammar and its modules, from a file, from text or from stored sources."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import attrs
 
+from pgdsl.compute.collection import collection_paused
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Severity
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.io.files import StrPath
@@ -61,15 +60,3 @@ def _load(library: Library) -> LoadedGrammar:
     if assembly.has_errors:
         raise GrammarError(diagnostics)
     return LoadedGrammar(assembly.grammar, tuple(library.files), tuple(diagnostics))
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """Keep the garbage collector from going over a million new objects again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
+from pgdsl.compute.collection import collection_paused
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Severity
 from pgdsl.grammar.grammar import Grammar
-from pgdsl.language.loading import collection_paused
 from pgdsl.language.modules.sources import SourceFile
 from pgdsl.pcfg.compiled import CompiledGrammar
 from pgdsl.pcfg.masses.checks import check_masses

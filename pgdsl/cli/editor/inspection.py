@@ -8,13 +8,14 @@ from pathlib import Path
 
 import attrs
 
+from pgdsl.compute.collection import collection_paused
 from pgdsl.errors import InputError
 from pgdsl.frames.compiled import compile_production
 from pgdsl.grammar.diagnostics import Diagnostic, GrammarError, Label, Severity, Source, Span
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.io.locations import STDLIB
 from pgdsl.language.checks.names import reachable_from
-from pgdsl.language.loading import MOST_DIAGNOSTICS, collection_paused
+from pgdsl.language.loading import MOST_DIAGNOSTICS
 from pgdsl.language.modules.assembly import Assembly
 from pgdsl.language.modules.linking import DiskLibrary, LinkedModule, Linker
 from pgdsl.language.modules.locating import bundled_grammars, find_module

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import attrs
 
+from pgdsl.compute.collection import collection_paused
 from pgdsl.errors import InputError
 from pgdsl.fitting.corpus.relations import Relations, choose_relations
 from pgdsl.fitting.corpus.trees import Node, nodes_of
 from pgdsl.io.files import StrPath
-from pgdsl.language.loading import collection_paused
 from pgdsl.prose import counted
 from pgdsl.treebanks.formats.conllu import DependencySentence, read_dependencies
 from pgdsl.treebanks.sources import read_documents, unbroken

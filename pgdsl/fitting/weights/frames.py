@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from pgdsl.compute.arrays import Floats, sum_by
+from pgdsl.compute.collection import collection_paused
 from pgdsl.fitting.weights.parameters import (
     Evidence,
     rule_names,
@@ -23,7 +24,6 @@ from pgdsl.frames.compiled import CompiledProduction, compile_production
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.production import Production, Weight, WeightKey
 from pgdsl.language.format.printer import print_grammar
-from pgdsl.language.loading import collection_paused
 from pgdsl.pcfg.from_frames.open_weights import list_choices, list_factors
 from pgdsl.pcfg.from_frames.rules import unfold, written_weights
 from pgdsl.pcfg.masses.frequencies import expected_rule_counts

@@ -7,12 +7,13 @@ from pgdsl.frames.features import FeatureSpace
 from pgdsl.frames.inheritance import CategoryOutline, Lineage
 from pgdsl.frames.lexicon.words import Lexicon
 from pgdsl.frames.slots.automata import area_name
-from pgdsl.grammar.diagnostics import label
-from pgdsl.grammar.features import Restriction
-from pgdsl.grammar.frames import Quantity, Role
+from pgdsl.grammar.diagnostics import Diagnostic, Severity, label
+from pgdsl.grammar.features import Restriction, place_of, source_of
+from pgdsl.grammar.frames import Branch, Quantity, Role
 from pgdsl.grammar.orders import ArrivalTime, Kind, OrderModel, PairStatement
 from pgdsl.grammar.production import Production, Weighed, Weight, WeightKey
 from pgdsl.grammar.topologies import Send
+from pgdsl.prose import counted
 
 
 def kinds_in(model: OrderModel) -> Iterator[Kind]:
@@ -54,28 +55,73 @@ def check_weights(
     decisive: Mapping[str, int],
     space: FeatureSpace,
     findings: Findings,
-) -> None:
+) -> dict[Weight, str]:
+    """Return the defaults and fitted weights that are about nothing, each with what it lacks.
+
+    The grammar may have changed since those were made. For any other weight that is an error.
+    """
+    lenient, orphans = production.default_sources | production.fitted_sources, {}
     for weight in production.weights:
         key = weight.key
-        if key.detail and key.kind not in (Weighed.BRANCH, Weighed.SEND):
-            findings.blame(key.detail, f"a {key.kind} has no parts", f"remove /{key.detail}.")
-        elif key.function and not _check_function(key, lineages, lexicon, space, findings):
+        if key.kind is Weighed.WORD and not key.function:
+            if key.scope in lexicon.frames_of(key.name):
+                continue
+        elif not _is_well_formed(weight, lineages, findings):
             continue
+        lacks = Findings() if source_of(key.name) in lenient else findings
+        if key.function and not _check_function(key, lineages, lexicon, space, lacks):
+            pass
         elif key.kind is Weighed.FRAME:
             frames = [name for name, lineage in lineages.items() if not lineage.is_template]
-            findings.knows(key.name, frames, "frame")
-            _knows(key.scope, (), "scope for a frame", findings)
+            lacks.knows(key.name, frames, "frame")
+            _knows(key.scope, (), "scope for a frame", lacks)
         elif key.kind is Weighed.WORD:
-            if findings.knows(key.name, lexicon.lemmas, "word"):
-                _knows(key.scope, lexicon.frames_of(key.name), f"frame of {key.name}", findings)
+            if lacks.knows(key.name, lexicon.lemmas, "word"):
+                _knows(key.scope, lexicon.frames_of(key.name), f"frame of {key.name}", lacks)
         elif key.kind is Weighed.SEND:
-            _check_send(weight, production, findings)
-        elif not key.function and _knows(key.scope, lineages, "frame", findings):
+            _check_send(weight, production, lacks)
+        elif not key.function and _knows(key.scope, lineages, "frame", lacks):
             if key.kind is Weighed.VALUE:
                 scoped = [lineages[key.scope].category] if key.scope else decisive
-                _check_value(key.name, [decisive[each] for each in scoped], space, findings)
+                _check_value(key.name, [decisive[each] for each in scoped], space, lacks)
             else:
-                _check_branch(weight, lineages, findings)
+                _check_branch(key, lineages, lacks)
+        if lacks and lacks is not findings:
+            orphans[weight] = lacks.titles[0]
+    return orphans
+
+
+def warn_of_orphans(orphans: Mapping[Weight, str], production: Production) -> Iterator[Diagnostic]:
+    """Say that some fitted weights are left out. A default that nothing needs is no matter."""
+    if fitted := [w for w in orphans if source_of(w.key.name) in production.fitted_sources]:
+        yield Diagnostic(
+            f"{counted(len(fitted), 'weight is', 'weights are')} about nothing, and left out",
+            label(place_of(fitted[0].key.name), orphans[fitted[0]]),
+            "if the grammar has changed since these weights were fitted, fit them again.",
+            Severity.WARNING,
+        )
+
+
+def _is_well_formed(weight: Weight, lineages: Mapping[str, Lineage], findings: Findings) -> bool:
+    key = weight.key
+    has_parts = key.kind in (Weighed.BRANCH, Weighed.SEND)
+    if key.detail and not has_parts:
+        findings.blame(key.detail, f"a {key.kind} has no parts", f"remove /{key.detail}.")
+    elif key.function and (has_parts or (key.kind is Weighed.VALUE and key.scope)):
+        what = "a value in a frame" if key.kind is Weighed.VALUE else f"a {key.kind}"
+        hint = "as goes with a frame, a word, or a value with no in."
+        findings.blame(key.function, f"{what} cannot be weighed by function", hint)
+    elif key.kind is Weighed.BRANCH and not key.detail and _is_too_large(weight, lineages):
+        hint = "it is the probability of the branch, and for a repeated one it must be below 1."
+        findings.blame(key.name, f"the weight of {key.name} is too large", hint)
+    else:
+        return True
+    return False
+
+
+def _is_too_large(weight: Weight, lineages: Mapping[str, Lineage]) -> bool:
+    named = (each for each in _branches(weight.key, lineages) if each.function == weight.key.name)
+    return weight.value >= 1 and any(weight.value > 1 or b.quantity is Quantity.ANY for b in named)
 
 
 def _knows(name: str | None, known: Collection[str], what: str, findings: Findings) -> bool:
@@ -91,11 +137,6 @@ def _check_function(
 ) -> bool:
     """Say whether a weight with ``as`` is about something that can have that function."""
     function = key.function or ""
-    if key.kind in (Weighed.BRANCH, Weighed.SEND) or (key.kind is Weighed.VALUE and key.scope):
-        what = "a value in a frame" if key.kind is Weighed.VALUE else f"a {key.kind}"
-        hint = "as goes with a frame, a word, or a value with no in."
-        findings.blame(function, f"{what} cannot be weighed by function", hint)
-        return False
     branches = [b for each in lineages.values() for b in each.branches if b.role is Role.PHRASE]
     if not findings.knows(function, dict.fromkeys(b.function for b in branches), "phrase function"):
         return False
@@ -131,19 +172,16 @@ def _check_send(weight: Weight, production: Production, findings: Findings) -> N
             _knows(key.detail, areas, f"shared area of {key.name}", findings)
 
 
-def _check_branch(weight: Weight, lineages: Mapping[str, Lineage], findings: Findings) -> None:
-    key = weight.key
+def _branches(key: WeightKey, lineages: Mapping[str, Lineage]) -> list[Branch]:
+    """Return the branches in the scope of *key* that a weight of its form can be about."""
     heirs = (each for each in lineages.values() if key.scope is None or key.scope in each.names)
-    branches = [branch for lineage in heirs for branch in lineage.branches]
-    if key.detail is None:
-        branches = [branch for branch in branches if branch.quantity is not Quantity.ONE]
+    branches = (branch for lineage in heirs for branch in lineage.branches)
+    return [branch for branch in branches if key.detail or branch.quantity is not Quantity.ONE]
+
+
+def _check_branch(key: WeightKey, lineages: Mapping[str, Lineage], findings: Findings) -> None:
+    branches = _branches(key, lineages)
     what = "branch" if key.detail else "optional or repeated branch"
-    if not findings.knows(key.name, dict.fromkeys(each.function for each in branches), what):
-        return
-    named = [branch for branch in branches if branch.function == key.name]
-    if key.detail:
-        feet = dict.fromkeys(foot.name for branch in named for foot in branch.feet)
-        findings.knows(key.detail, feet, f"category under {key.name}")
-    elif weight.value > 1 or (weight.value == 1 and any(b.quantity is Quantity.ANY for b in named)):
-        hint = "it is the probability of the branch, and for a repeated one it must be below 1."
-        findings.blame(key.name, f"the weight of {key.name} is too large", hint)
+    if findings.knows(key.name, dict.fromkeys(each.function for each in branches), what):
+        feet = (foot.name for each in branches if each.function == key.name for foot in each.feet)
+        _knows(key.detail, dict.fromkeys(feet), f"category under {key.name}", findings)

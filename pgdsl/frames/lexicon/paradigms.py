@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ _NO_PATTERN = re.compile("(?!)" + "()" * 9)
 
 #: Text that is computed from a paradigm's arguments.
 Speller = Callable[[Sequence[str]], str]
+_Rewrites = list[tuple[re.Pattern[str], str]]
 
 
 class Demand(NamedTuple):
@@ -132,7 +134,7 @@ class Paradigms:
         if len(row.form) > 1 or not isinstance(call, Call) or call.name not in self._declared:
             spell = self._speller(row.form, table.parameters)
             return table._replace(
-                cells=(*table.cells, features), rows=(*table.rows, lambda given: (spell(given),))
+                cells=(*table.cells, features), rows=(*table.rows, partial(_one_form, spell))
             )
         included = self._table(call.name)
         if included is None:
@@ -142,10 +144,7 @@ class Paradigms:
             self._findings.blame(call.name, f"this gives {misfit or f'over {MOST_FORMS:,} forms'}")
             return table
         spellers = [self._speller(argument, table.parameters) for argument in call.arguments]
-
-        def forms(given: Sequence[str]) -> list[str]:
-            return included.forms([spell(given) for spell in spellers])
-
+        forms = partial(_included_forms, included, spellers)
         # The row itself supplies the parts, and perhaps some of the features.
         stated = self._space.names_of(self._space.narrowed(features))
         demands = (d for d in included.demands if d.part is None and d.name not in stated)
@@ -160,12 +159,11 @@ class Paradigms:
         terms = [self._term(term, parameters) for term in expression]
         if len(terms) == 1:
             return terms[0]
-        return lambda given: _bounded("".join([term(given) for term in terms]))
+        return partial(_joined, terms)
 
     def _term(self, term: str | Text | Call, parameters: Sequence[str]) -> Speller:
         if isinstance(term, Text):
-            text = str(term.text)
-            return lambda _: text
+            return partial(_constant, str(term.text))
         if isinstance(term, str):
             if term in parameters:
                 return itemgetter(parameters.index(term))
@@ -176,26 +174,20 @@ class Paradigms:
         elif self._findings.knows(term.name, self._spellings, "spelling"):
             if len(term.arguments) > 1:
                 self._findings.blame(term.name, "a spelling takes one text", "join texts with +.")
-            rewrite = self._spellings[term.name]
             argument = self._speller(term.arguments[0], parameters)
-            return lambda given: rewrite(argument(given))
-        return lambda _: ""
+            return partial(_rewritten, self._spellings[term.name], argument)
+        return partial(_constant, "")
 
-    def _compile_spelling(self, spelling: Spelling) -> Callable[[str], str]:
-        rewrites = [(self._pattern(pattern), template) for pattern, template in spelling.rewrites]
+    def _compile_spelling(self, spelling: Spelling) -> _Rewrites:
+        rewrites: _Rewrites = [
+            (self._pattern(pattern), template) for pattern, template in spelling.rewrites
+        ]
         for pattern, template in rewrites:
             try:
                 pattern.sub(template, "")
             except (re.error, IndexError) as error:
                 self._findings.blame(template, f"this replacement is not valid: {error}")
-
-        def rewrite(text: str) -> str:
-            for pattern, template in rewrites:
-                if pattern.search(text):
-                    return _bounded(pattern.sub(template, text, 1))
-            return text
-
-        return rewrite
+        return rewrites
 
     def _pattern(self, *pieces: str) -> re.Pattern[str]:
         try:
@@ -203,6 +195,33 @@ class Paradigms:
         except (re.error, OverflowError, RecursionError) as error:
             self._findings.blame(pieces[0], f"this regular expression is not valid: {error}")
             return _NO_PATTERN
+
+
+# What spellers and rows are made of. Closures could not be stored in the cache.
+
+
+def _constant(text: str, _: Sequence[str]) -> str:
+    return text
+
+
+def _joined(terms: Sequence[Speller], given: Sequence[str]) -> str:
+    return _bounded("".join([term(given) for term in terms]))
+
+
+def _rewritten(rewrites: _Rewrites, argument: Speller, given: Sequence[str]) -> str:
+    text = argument(given)
+    for pattern, template in rewrites:
+        if pattern.search(text):
+            return _bounded(pattern.sub(template, text, 1))
+    return text
+
+
+def _one_form(spell: Speller, given: Sequence[str]) -> tuple[str]:
+    return (spell(given),)
+
+
+def _included_forms(table: Table, spellers: Sequence[Speller], given: Sequence[str]) -> list[str]:
+    return table.forms([spell(given) for spell in spellers])
 
 
 def _bounded(text: str) -> str:

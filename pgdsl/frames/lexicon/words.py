@@ -1,6 +1,6 @@
 """The words of a grammar. All are checked at once, but each is inflected only when asked for."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,10 +13,10 @@ from pgdsl.frames.lexicon.paradigms import Demand, Paradigms, Table
 from pgdsl.frames.variants import CompiledFrame, Segment, Variant
 from pgdsl.frames.weights import Weights
 from pgdsl.grammar.diagnostics import Source
-from pgdsl.grammar.features import place_of
+from pgdsl.grammar.features import source_of
 from pgdsl.grammar.frames import Role
 from pgdsl.grammar.lexicon import PARTICLE_SIGN, Entry, Headword, Paradigm, Parameter, Row
-from pgdsl.grammar.production import Weighed
+from pgdsl.grammar.production import Production, Weighed
 
 _LEMMA = "lemma"
 #: A form that is in the mobile and takes a slot, but is not pronounced.
@@ -65,12 +65,19 @@ class _Kind(NamedTuple):
     demands: tuple[Demand, ...]
 
 
+_Parts = tuple[str | None, ...]
+#: The lines that are in force for a lemma, by its spelling, their frame and their features.
+_Senses = dict[tuple[str, str, int], tuple[Headword, _Kind]]
+#: A lemma as it was written, its principal parts, its kind and its weight.
+_Sense = tuple[str, _Parts, _Kind, float]
+
+
 class Lexicon:
     """Finds lexemes by lemma. A particle verb's lemma may be given with or without its plus."""
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        production: Production,
         frames: Mapping[str, CompiledFrame],
         paradigms: Paradigms,
         respelt: Collection[str],
@@ -82,8 +89,6 @@ class Lexicon:
         self.paradigms = paradigms
         self._respelt = frozenset(respelt)
         self._space = space
-        self._weights = weights
-        self._listed: dict[str, dict[tuple[str, str, int], tuple[Headword, _Kind]]] = {}
         self._lexemes: dict[str, tuple[Lexeme, ...]] = {}
         self._classes: dict[tuple[str, tuple[Cell, ...], bool], WordClass] = {}
         self._cells: dict[tuple[tuple[int, ...], int], tuple[list[int], tuple[Cell, ...]]] = {}
@@ -91,7 +96,8 @@ class Lexicon:
             if frame.paradigm:
                 findings.knows(frame.paradigm, paradigms.tables, "paradigm")
         kinds: dict[object, list[_Kind]] = {}
-        for entry in entries:
+        listed: dict[str, _Senses] = {}
+        for entry in production.entries:
             key = entry.classes, entry.features, entry.rows
             if key not in kinds:
                 kinds[key] = self._read_kinds(entry, findings)
@@ -99,23 +105,28 @@ class Lexicon:
                 for headword in entry.headwords:
                     _check_headword(headword, kind, findings)
                     self._check_demands(headword, kind, findings)
-                    self._enter(headword, kind)
-        self._totals: Counter[str] = Counter()
-        for lemma, senses in self._listed.items():
-            for _, name, _ in senses:
-                self._totals[name] += self._weight(lemma, name)  # type: ignore[assignment]
+                    senses = listed.setdefault(plain_lemma(headword.lemma), {})
+                    self._enter(senses, headword, kind, production.default_sources)
+        self._totals: dict[str, float] = defaultdict(float)
+        #: Plain values, since a large lexicon should be quick to store and load.
+        self._listed: dict[str, list[_Sense]] = {lemma: [] for lemma in listed}
+        for lemma, senses in listed.items():
+            for headword, kind in senses.values():
+                weight = weights.find(Weighed.WORD, lemma, (kind.frame.name,))
+                self._totals[kind.frame.name] += weight
+                self._listed[lemma].append((*_spelling_of(headword), kind, weight))
 
     @property
     def lemmas(self) -> Collection[str]:
         return self._listed.keys()
 
     def frames_of(self, lemma: str) -> list[str]:
-        return [name for _, name, _ in self._listed.get(plain_lemma(lemma), ())]
+        return [kind.frame.name for _, _, kind, _ in self._listed.get(plain_lemma(lemma), ())]
 
     def lexemes(self, lemma: str) -> tuple[Lexeme, ...]:
         """Return *lemma* in each of its frames, or nothing if it is unknown."""
         if lemma not in self._lexemes:
-            senses = self._listed.get(plain_lemma(lemma), {}).values()
+            senses = self._listed.get(plain_lemma(lemma))
             if not senses:
                 return ()
             self._lexemes[lemma] = tuple(self._inflect(*sense) for sense in senses)
@@ -131,7 +142,8 @@ class Lexicon:
         There are none if it names a frame or a feature that this grammar lacks.
         """
         kinds = self._read_kinds(entry, findings := Findings())
-        lexemes = [] if findings else [self._inflect(h, k) for k in kinds for h in entry.headwords]
+        spellings = [] if findings else list(map(_spelling_of, entry.headwords))
+        lexemes = [self._inflect(*spelling, kind, 0) for kind in kinds for spelling in spellings]
         return {(each.particle or "") + form for each in lexemes for form in each.forms}
 
     @cached_property
@@ -145,24 +157,31 @@ class Lexicon:
     def __iter__(self) -> Iterator[Lexeme]:
         return (lexeme for lemma in self._listed for lexeme in self.lexemes(lemma))
 
-    def _enter(self, headword: Headword, kind: _Kind) -> None:
-        """List a word, in place of the earlier lines for its lemma and frame.
+    def _enter(
+        self, senses: _Senses, headword: Headword, kind: _Kind, defaults: Collection[Source | None]
+    ) -> None:
+        """List a word among the *senses* of its lemma, in place of earlier lines for its frame.
 
         Only within one file can two such lines be homonyms, and then their features must conflict.
+        A word of the files *defaults* replaces none, and gives way in all frames of its class.
         """
-        senses = self._listed.setdefault(plain_lemma(headword.lemma), {})
-        source = _source_of(headword) if senses else None
+        source = source_of(headword.lemma) if senses else None
         # In a file that 0.1.0 compiled, a line replaces only one with the very same features.
-        for key, (rival, _) in [] if source and source.edition < 2 else list(senses.items()):
+        for key, (rival, old) in [] if source and source.edition < 2 else list(senses.items()):
             lemma, frame, features = key
-            if (lemma, frame) == (headword.lemma, kind.frame.name) and (
-                self._space.is_possible(features & kind.features) or _source_of(rival) is not source
-            ):
+            home = source_of(rival.lemma)
+            if lemma != headword.lemma:
+                continue
+            if home is source:
+                if frame == kind.frame.name and self._space.is_possible(features & kind.features):
+                    del senses[key]
+            elif frame == kind.frame.name:
+                if source in defaults and home not in defaults:
+                    return
+                del senses[key]
+            elif home in defaults and source not in defaults and _are_alike(old.frame, kind.frame):
                 del senses[key]
         senses[headword.lemma, kind.frame.name, kind.features] = headword, kind
-
-    def _weight(self, lemma: str, frame: str) -> float:
-        return self._weights.find(Weighed.WORD, lemma, (frame,))
 
     def _read_kinds(self, entry: Entry, findings: Findings) -> list[_Kind]:
         tables = self.paradigms.tables
@@ -226,9 +245,9 @@ class Lexicon:
                 hint = f"write {lemma} ({parts}), with _ for a part that is regular."
                 findings.blame(lemma, f"{lemma} looks irregular, and has no {name}", hint)
 
-    def _inflect(self, headword: Headword, kind: _Kind) -> Lexeme:
+    def _inflect(self, lemma: str, parts: _Parts, kind: _Kind, weight: float) -> Lexeme:
         frame, table, features, _ = kind
-        base, particle = _split(headword.lemma, frame.particle)
+        base, particle = _split(lemma, frame.particle)
         for pattern, assumed in table.assumptions:
             if not self._space.narrowed(assumed) & ~features and pattern.search(base):
                 features &= assumed
@@ -237,7 +256,7 @@ class Lexicon:
             cells = tuple(Cell(table.cells[number] & features) for number in kept)
             self._cells[table.cells, features] = kept, cells
         kept, cells = self._cells[table.cells, features]
-        spelt = table.forms([base, *headword.parts])
+        spelt = table.forms([base, *parts])
         forms = tuple([str(spelt[number]) for number in kept])
         if not self._respelt.isdisjoint(forms) or "" in forms:
             # An empty form is one that the word lacks.
@@ -252,9 +271,8 @@ class Lexicon:
         key = frame.name, cells, particle is not None
         word_class = self._classes.get(key) or WordClass(frame, cells, particle is not None)
         self._classes[key] = word_class
-        lemma = plain_lemma(headword.lemma)
-        share = self._weight(lemma, frame.name) / (self._totals[frame.name] or 1)
-        return Lexeme(lemma, word_class, forms, particle, share)
+        share = weight / (self._totals[frame.name] or 1)
+        return Lexeme(plain_lemma(lemma), word_class, forms, particle, share)
 
 
 def word_segments(variant: Variant, word_class: WordClass) -> list[Segment]:
@@ -272,9 +290,14 @@ def plain_lemma(lemma: str) -> str:
     return "".join(lemma.split(PARTICLE_SIGN)) if _has_particle(lemma) else str(lemma)
 
 
-def _source_of(headword: Headword) -> Source | None:
-    place = place_of(headword.lemma)
-    return place.source if place else None
+def _spelling_of(headword: Headword) -> tuple[str, _Parts]:
+    return str(headword.lemma), tuple([part and str(part) for part in headword.parts])
+
+
+def _are_alike(one: CompiledFrame, other: CompiledFrame) -> bool:
+    """Say whether the words of two frames have the same part of speech."""
+    anchors = (each.variants[0].anchor for each in (one, other) if each.variants)
+    return len({anchor.options[0].name for anchor in anchors}) == 1
 
 
 def _has_particle(lemma: str) -> bool:

@@ -149,7 +149,7 @@ class Replay:
         return None
 
     def _blame_arrival(self) -> Fault:
-        model = self._wording.compiled.source.orders
+        model = self._wording.compiled.orders
         lines = tuple(
             f"{each.first} before {each.second} [{each.probability}]"
             for each in (model.statements if isinstance(model, PrecedenceModel) else ())

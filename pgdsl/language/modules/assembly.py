@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
+import attrs
+
 from pgdsl.errors import suggest_name
-from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, label
+from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, Source, label
 from pgdsl.grammar.features import place_of
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.rules import Category, Rule, WordList
@@ -84,8 +86,16 @@ class Assembly:
             self._settings,
             unknown.value if unknown else None,
             tuple(judgement for module in self.modules for judgement in module.judgements),
-            self._performance,
+            self._performance
+            and attrs.evolve(
+                self._performance,
+                default_sources=self._sources_with("defaults"),
+                fitted_sources=self._sources_with("override") - {self._root.source},
+            ),
         )
+
+    def _sources_with(self, directive: str) -> frozenset[Source]:
+        return frozenset(each.source for each in self.modules if directive in each.directives)
 
     def _place_of(self, diagnostic: Diagnostic) -> tuple[int, int]:
         if not diagnostic.labels:

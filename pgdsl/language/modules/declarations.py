@@ -13,6 +13,7 @@ from pgdsl.grammar.production import Production, Weight
 from pgdsl.language.format.declaration_printer import print_value
 from pgdsl.language.modules.module import Declaration, read_module
 from pgdsl.language.modules.redeclared_features import reconcile_features
+from pgdsl.language.modules.shared_values import name_features
 
 #: The field of `Production` that lists the values of each class.
 _FIELDS = {
@@ -54,7 +55,8 @@ def merge_declarations(
         return None
     features = [each.value for module in modules for each in module if each.keyword == "feature"]
     sources = [module[0].span.source for module in modules if module]
-    return reconcile_features(Production(**fields, **single), features, sources)
+    production = reconcile_features(Production(**fields, **single), features, sources)
+    return name_features(production, features, sources)
 
 
 def read_declarations(source: Source, keyword: str) -> Production | None:

@@ -16,6 +16,7 @@ from pgdsl.language.syntax.rules import rules_of
 
 #: A module counts once for each prefix that it is used under.
 MOST_MODULES = 500
+_OF_ONE_FILE = ("override", "defaults")
 
 
 class Merger:
@@ -38,7 +39,7 @@ class Merger:
         inherited: dict[str, Directive] = {}
         for use, used in linked.used:
             for name, directive in self.directives(used).items():
-                if name in own or name == "override" or (name == "start" and use.prefix):
+                if name in own or name in _OF_ONE_FILE or (name == "start" and use.prefix):
                     continue
                 if inherited.setdefault(name, directive).value != directive.value:
                     self.diagnostics.append(_disagreement(name, use, inherited[name], directive))

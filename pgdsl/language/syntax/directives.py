@@ -94,6 +94,11 @@ DIRECTIVES = {
         "%override alone on its line",
         lambda values: None if values else True,
     ),
+    "defaults": DirectiveForm(
+        "This file's words and weights give way to those that other files write.",
+        "%defaults alone on its line",
+        lambda values: None if values else True,
+    ),
 }
 _SETTINGS = {
     "language": "language",

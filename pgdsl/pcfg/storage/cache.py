@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pgdsl.errors import InputError
-from pgdsl.io.cache_entries import entry_name
+from pgdsl.io.cache_entries import drop_oldest, entry_name
 from pgdsl.io.locations import cache_folder
 from pgdsl.language.modules.sources import are_current
 from pgdsl.pcfg.compiled import CompiledGrammar
@@ -33,8 +33,7 @@ def store_cached(path: Path, compiled: CompiledGrammar) -> None:
     with suppress(InputError, OSError):
         entry.parent.mkdir(parents=True, exist_ok=True)
         store_tables(compiled, entry, in_place=True)
-        for old in sorted(entry.parent.iterdir(), key=os.path.getmtime)[:-MOST_CACHED_GRAMMARS]:
-            old.unlink()
+    drop_oldest(entry.parent, MOST_CACHED_GRAMMARS)
 
 
 def _entry(path: Path) -> Path:

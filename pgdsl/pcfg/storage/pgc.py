@@ -4,15 +4,13 @@
 compiler that the manifest names, and any other compiler builds it again from the sources.
 """
 
-import hashlib
 import io
 import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any, get_type_hints
 
 import attrs
@@ -22,6 +20,7 @@ import numpy as np
 from pgdsl.errors import InputError
 from pgdsl.grammar.diagnostics import Diagnostic, Label, Severity, Source, Span
 from pgdsl.grammar.settings import Settings
+from pgdsl.io.cache_entries import code_digest
 from pgdsl.io.files import StrPath, replacing
 from pgdsl.io.guard import note_read
 from pgdsl.language.modules.sources import SourceFile
@@ -36,15 +35,9 @@ FORMAT_VERSION = 2
 LARGEST_PGC_BYTES = 2 << 30
 
 
-@cache
 def compiler_identity() -> str:
     """Return a digest of all the code that has a say in a grammar's tables."""
-    package, digest = Path(__file__).parents[2], hashlib.sha256()
-    for layer in ("grammar", "language", "frames", "pcfg", "compute", "io"):
-        for path in sorted((package / layer).rglob("*")):
-            if path.suffix in (".py", ".lark"):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()
+    return code_digest("grammar", "language", "frames", "pcfg", "compute", "io")
 
 
 class _PackedSources(Sequence[SourceFile]):

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from pgdsl.compute.arrays import sum_by
+from pgdsl.compute.collection import collection_paused
 from pgdsl.errors import InputError
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.settings import LetterCase, Settings, Tokenisation
 from pgdsl.grammar.unknown_words import UnknownWords
 from pgdsl.io.files import StrPath
-from pgdsl.language.loading import collection_paused
 from pgdsl.treebanks.broad.corpus import Corpus
 from pgdsl.treebanks.broad.export import draft_grammar
 from pgdsl.treebanks.broad.frequency_lists import NO_LIST, read_frequency_list

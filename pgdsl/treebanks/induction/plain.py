@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import attrs
 
+from pgdsl.compute.collection import collection_paused
 from pgdsl.errors import InputError
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.rules import Category, Rule, Symbol, WordClass, WordList
@@ -12,7 +13,6 @@ from pgdsl.grammar.settings import Settings
 from pgdsl.grammar.trees import Tree
 from pgdsl.io.files import StrPath
 from pgdsl.language.format.printer import write_grammar
-from pgdsl.language.loading import collection_paused
 from pgdsl.prose import counted
 from pgdsl.treebanks.induction.counting import RuleCounts, count_rules
 from pgdsl.treebanks.induction.fragments import Bodies, add_fragments

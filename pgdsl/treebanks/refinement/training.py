@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pgdsl.compute.collection import collection_paused
 from pgdsl.errors import InputError
 from pgdsl.grammar.grammar import Grammar
 from pgdsl.grammar.settings import Settings
 from pgdsl.io.files import StrPath
-from pgdsl.language.loading import collection_paused
 from pgdsl.prose import counted
 from pgdsl.treebanks.induction.draft import Draft
 from pgdsl.treebanks.induction.plain import Induction, describe

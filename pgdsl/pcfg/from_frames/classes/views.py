@@ -30,7 +30,7 @@ class LinearizerView:
     def __init__(self, compiled: CompiledProduction, automaton: Automaton) -> None:
         self.automaton = automaton
         self._space = compiled.space
-        self._kinds = tuple(kinds_in(compiled.source.orders))
+        self._kinds = tuple(kinds_in(compiled.orders))
         steps = [step for each in automaton.steps.values() for step in each]
         self._places = automaton.places
         self._steps = steps

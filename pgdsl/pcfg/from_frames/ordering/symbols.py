@@ -28,7 +28,7 @@ class Symbols:
         self._compiled = compiled = inventory.compiled
         self.words = WordCategories(compiled, store)
         self.speller = Speller(store, self.words)
-        self.arrivals = Arrivals(compiled.source.orders, store, inventory.guard)
+        self.arrivals = Arrivals(compiled.orders, store, inventory.guard)
         phrases = [phrase for each in inventory.phrases.values() for phrase in each]
         self._twins, self.filler_twins = find_twins(phrases)
         self._features: dict[PhraseClass, int] = defaultdict(int)
