@@ -10,10 +10,15 @@ import numba
 from numba.core import event
 from numba.extending import intrinsic
 
-from pgdsl.compute.numba_internals import NO_REFERENCE_COUNTS, cache_on_disk
+from pgdsl.compute.numba_internals import NO_REFERENCE_COUNTS, PartCompiler, cache_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., object])
-_PART = {**NO_REFERENCE_COUNTS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_PART = {
+    **NO_REFERENCE_COUNTS,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": PartCompiler,
+}
 
 
 def kernel(function: Function) -> Function:

@@ -12,13 +12,15 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 import numba.cpython.hashing  # Defines symbols that cached code may use.
 from numba.core import cgutils
 from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
@@ -26,7 +28,14 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from pgdsl.io.cache_entries import entry_name, read_entry, write_entry
 from pgdsl.io.locations import cache_folder
 
-__all__ = ["NO_REFERENCE_COUNTS", "cache_on_disk", "cgutils", "leading_zeros", "trailing_zeros"]
+__all__ = [
+    "NO_REFERENCE_COUNTS",
+    "PartCompiler",
+    "cache_on_disk",
+    "cgutils",
+    "leading_zeros",
+    "trailing_zeros",
+]
 
 #: The option of `numba.njit` for a function that allocates nothing.
 NO_REFERENCE_COUNTS = {"_nrt": False}
@@ -38,6 +47,35 @@ def cache_on_disk(dispatcher: Any) -> Any:
     """Return *dispatcher*, which from now on keeps what it compiles in the user's cache."""
     dispatcher._cache = _KernelCache(dispatcher.py_func)
     return dispatcher
+
+
+class PartCompiler(Compiler):  # type: ignore[misc]
+    """Compiles a function that only other compiled functions call, as far as they need it.
+
+    numba would optimise it and make its machine code, and then again within each of its callers.
+    """
+
+    def __init__(self, typing: Any, target: Any, _library: None, *others: Any) -> None:
+        super().__init__(typing, target, _PartLibrary(target.codegen(), "part"), *others)
+
+
+class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """LLVM code that is linked into kernels, and never loaded by itself."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        # numba would store the function's Python environment in the loaded code.
+        return SimpleNamespace(set_env=lambda name, environment: None)
 
 
 class _KernelCache(NullCache):  # type: ignore[misc]
