@@ -22,6 +22,7 @@ from pgdsl.errors import InputError, PgdslError
 
 #: The exit status that shells give a program that Ctrl-C has stopped.
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class ModuleGroup(click.Group):
@@ -80,6 +81,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Python's last search for garbage, through every library's objects, is a tenth of a short run.
     atexit.register(gc.freeze)
+    # So are the searches while libraries are imported, which come after every 700 new objects.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logger = logging.getLogger("pgdsl")
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)

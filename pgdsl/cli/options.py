@@ -4,15 +4,17 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import click
 
 from pgdsl.cli.output.messages import show_diagnostics, show_note
 from pgdsl.errors import InputError
-from pgdsl.model import Model
 from pgdsl.options import Record, take
+
+if TYPE_CHECKING:
+    from pgdsl.model import Model
 
 Command = Callable[..., None]
 
@@ -25,8 +27,10 @@ scheduler_option = click.option(
 )
 
 
-def load_model(grammar: str) -> Model:
+def load_model(grammar: str) -> "Model":
     """Return the model that a GRAMMAR argument names; its warnings go to standard error."""
+    from pgdsl.model import Model
+
     model = Model(grammar, show_diagnostics)
     if model.path not in (None, Path(grammar)):
         show_note(f"using the bundled grammar {grammar.removesuffix('.pg')}")

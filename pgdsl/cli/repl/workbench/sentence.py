@@ -9,6 +9,7 @@ from pgdsl.grammar.trees import Parse
 from pgdsl.io.results import ResultTable
 from pgdsl.model import Model
 from pgdsl.parsing.exact.next_words import Outcomes
+from pgdsl.parsing.parser import Parser
 from pgdsl.parsing.scores import Beam
 from pgdsl.parsing.trace.steps import Operation, Step, Trace
 from pgdsl.parsing.trace.text import PartialMobile
@@ -27,6 +28,8 @@ class Reading:
         self.sentence = sentence
         self.beam = beam
         self._done = done
+        #: It is kept, so that a step forward parses only the new word.
+        self._parser: Parser | None = None
 
     def under(self, model: Model, beam: Beam | None) -> "Reading":
         """Return the same place in the same sentence, with another grammar or beam."""
@@ -104,8 +107,10 @@ class Reading:
 
     def next_words(self, top: int) -> Outcomes:
         """Return what is likeliest to follow the `prefix`. The beam plays no part."""
-        parser = self.model.parser()
-        for token in self.prefix:
+        prefix, parser = tuple(self.prefix), self._parser
+        if parser is None or parser.tokens != prefix[: len(parser.tokens)]:
+            parser = self._parser = self.model.parser()
+        for token in prefix[len(parser.tokens) :]:
             parser.feed_token(token)
         return parser.next_words(top)
 
