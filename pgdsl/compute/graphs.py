@@ -1,11 +1,15 @@
 """Strongly connected components, and the order in which to solve them."""
 
+import heapq
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from pgdsl.compute.arrays import Flags, Integers, starts_from_rows, take_rows
+
+#: Once a graph has this share of all edges, the order of its nodes makes little difference.
+_DENSE_SHARE = 0.7
 
 
 class Components(NamedTuple):
@@ -53,14 +57,36 @@ def find_reachable(node_count: int, sources: Integers, targets: Integers, root: 
 def rank_for_elimination(
     node_count: int, sources: Integers, targets: Integers, chosen: Flags
 ) -> Integers:
-    """Return each *chosen* node's place by minimum degree, which keeps factors sparse."""
-    from scipy.sparse import eye_array
-    from scipy.sparse.linalg import splu
+    """Return each *chosen* node's place in an order of elimination that keeps factors sparse.
 
+    Next is always the node with the fewest paths through it (Markowitz's rule).
+    """
     among = _graph(node_count, sources, targets)[chosen][:, chosen]
-    dominant = (eye_array(among.shape[0]) * (1 + among.sum()) - among).tocsc()
-    factors = splu(dominant, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
-    return np.asarray(factors.perm_c)
+    children, parents = (
+        [set(row) - {node} for node, row in enumerate(graph.tolil().rows)]
+        for graph in (among, among.T)
+    )
+
+    def paths_through(node: int) -> int:
+        return len(parents[node]) * len(children[node])
+
+    count = len(children)
+    queue = sorted((paths_through(node), node) for node in range(count))
+    ranks, left = np.full(count, count), count
+    while left:
+        paths, node = heapq.heappop(queue)
+        if ranks[node] < count or paths != paths_through(node):
+            continue
+        if paths > _DENSE_SHARE * left**2:
+            break
+        ranks[node], left = count - left, left - 1
+        for own, others in ((children, parents), (parents, children)):
+            for neighbour in others[node]:
+                own[neighbour] |= own[node]
+                own[neighbour] -= {node, neighbour}
+        for neighbour in parents[node] | children[node]:
+            heapq.heappush(queue, (paths_through(neighbour), neighbour))
+    return ranks
 
 
 def group_positions(keys: Integers) -> list[Integers]:
