@@ -335,7 +335,7 @@ class Model(GrammarForms):
         self, count: int, *, seed: int | None = None, most_words: int = MOST_WORDS_SAMPLED
     ) -> Iterator[str]:
         """Yield the sentences of `sample` without holding them all."""
-        from pgdsl.generation.sentences.sampling import Sampler
+        from pgdsl.pcfg.sampling import Sampler
 
         if count < 0 or most_words < 0:
             sentences, words = counted(count, "sentence"), counted(most_words, "word")

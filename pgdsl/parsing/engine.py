@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import attrs
@@ -11,8 +11,9 @@ import numpy as np
 from pgdsl.compute.arrays import Floats, Integers, Values
 from pgdsl.errors import InputError
 from pgdsl.parsing.exact.kernel import ANY_WORD, NO_WORD
-from pgdsl.parsing.exact.next_words import NextWords, Outcomes
+from pgdsl.parsing.exact.next_words import NextWords, Outcomes, find_families
 from pgdsl.parsing.exact.reader import Reader
+from pgdsl.parsing.prepared import Prepared
 from pgdsl.parsing.scores import Beam, Cause, Failure, SentenceScores
 from pgdsl.parsing.terminals import TerminalLookup, Terminals
 from pgdsl.pcfg.compiled import CompiledGrammar
@@ -37,7 +38,9 @@ class Engine:
     def __init__(self, compiled: CompiledGrammar) -> None:
         self.compiled = compiled
         self.lexicon = TerminalLookup(compiled)
-        self.reader = Reader(compiled.tables)
+        self.prepared = Prepared(compiled, self.lexicon)
+        self._make_dense = partial(self.prepared.dense_tables, "probabilities")
+        self.reader = Reader(compiled.tables, make_dense=self._make_dense)
         self._tokenisers: dict[tuple[bool, bool], Tokeniser] = {}
 
     def __reduce__(self) -> tuple[type["Engine"], tuple[CompiledGrammar]]:
@@ -105,7 +108,7 @@ class Engine:
         """What finds trees, and counts them."""
         from pgdsl.parsing.trees.analyses import Analyses
 
-        return Analyses(self.compiled, self.lexicon, self.reader)
+        return Analyses(self.compiled, self.lexicon, self.reader, self.prepared)
 
     @cached_property
     def structure(self) -> "GrammarStructure":
@@ -123,22 +126,24 @@ class Engine:
     @cached_property
     def unfiltered_reader(self) -> Reader:
         """A reader whose charts hold all that could come next."""
-        return Reader(self.compiled.tables, filtered=False)
+        return Reader(self.compiled.tables, make_dense=self._make_dense, filtered=False)
 
     @cached_property
     def next_words(self) -> NextWords:
-        return NextWords(self.compiled.rules, self.compiled.tables)
+        families = self.prepared.kept("families", lambda: find_families(self.compiled.tables))
+        return NextWords(self.compiled.rules, families)
 
     @cached_property
     def derivation_entropy(self) -> "DerivationEntropy":
         from pgdsl.parsing.exact.entropy import DerivationEntropy
 
-        return DerivationEntropy(self.compiled.weightings)
+        return DerivationEntropy(self.compiled, self.prepared)
 
     def look_ahead(self, reader: Reader, prefix: Sequence[int], top: int) -> tuple[float, Outcomes]:
         """Return the entropy and the likeliest outcomes after a *prefix* that is possible."""
         chart, _ = reader.read_one([*prefix, ANY_WORD])
-        entropies, outcomes = self.next_words.at(chart, slice(len(prefix), len(prefix) + 1), top)
+        predictions = chart.predictions(slice(len(prefix), len(prefix) + 1))
+        entropies, outcomes = self.next_words.at(predictions, top)
         return float(entropies[0]), outcomes[0]
 
     def explain(

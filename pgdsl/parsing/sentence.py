@@ -10,11 +10,11 @@ import numpy as np
 from pgdsl.compute.arrays import Values
 from pgdsl.grammar.trees import Tree
 from pgdsl.parsing.engine import Engine, in_bits, surprisals
-from pgdsl.parsing.exact.chart import Chart
 from pgdsl.parsing.exact.next_words import Outcomes
-from pgdsl.parsing.exact.reader import Reader
+from pgdsl.parsing.exact.reader import Reader, widen
 from pgdsl.parsing.structure.constituents import NodeCounts
 from pgdsl.parsing.structure.measuring import TreeStructure
+from pgdsl.parsing.token_vectors import Predictions
 
 if TYPE_CHECKING:
     from pgdsl.parsing.trees.forest import Forest
@@ -32,35 +32,40 @@ class ParsedSentence:
         self.engine, self.reader, self.tokens, self.top = engine, reader, tokens, top
         self.terminals = engine.lexicon.look_up(tokens)
 
+    def refuse(self) -> None:
+        """Leave the sentence unread, as one that is too long."""
+        nothing = np.zeros((0, len(self.engine.compiled.tables.categories)))
+        weights = np.full(len(self.terminals.numbers), np.nan)
+        self._reading = weights, Predictions(nothing, np.zeros(0))
+
     def padded(self, values: Sequence[Value], rest: Value) -> list[Value]:
         """Return *values*, and *rest* for each position after them."""
         return [*values, *[rest] * (len(self.tokens) + 1 - len(values))]
 
     @cached_property
-    def chart_and_weights(self) -> tuple[Chart, Values]:
-        """The chart, and the natural logarithm of each terminal's probability."""
-        return self.reader.read_one(self.terminals.numbers)
+    def _reading(self) -> tuple[Values, Predictions]:
+        """The natural logarithm of each terminal's probability, and what is predicted before it."""
+        return self.reader.predict(self.terminals.numbers)
 
     @cached_property
     def surprisal(self) -> list[float]:
-        return surprisals([self.chart_and_weights[1]], [self.terminals])[0]
+        return surprisals([self._reading[0]], [self.terminals])[0]
 
     def predictions(self, top: int) -> tuple[list[float], list[Outcomes | None]]:
         """Return the entropy and the *top* outcomes of the distribution before each token."""
-        chart, weights = self.chart_and_weights
-        reached = slice(0, int(np.count_nonzero(~np.isnan(weights))))
-        entropies, outcomes = self.engine.next_words.at(chart, reached, top)
+        entropies, outcomes = self.engine.next_words.at(self._reading[1], top)
         return self.padded(entropies.tolist(), math.nan), self.padded(outcomes, None)
 
     @cached_property
     def syntactic_surprisal(self) -> list[float]:
         """The surprisal of any word of each token's categories: no lexical step is taken."""
-        (chart, weights), engine = self.chart_and_weights, self.engine
+        (weights, predictions), engine = self._reading, self.engine
         log_weights = weights.real.copy()
         count = int(np.count_nonzero(np.isfinite(log_weights[:-1])))
         columns, tags = engine.tags.of_terminals(np.array(self.terminals.numbers[:count], np.int64))
         places = engine.places[tags]
-        predicted = chart.log_weights(chart.predicted(count)[columns, places])
+        predicted = predictions.categories[columns, places]
+        predicted = predicted if predictions.logarithmic else widen(predicted)
         terms = np.where(places < 0, -np.inf, predicted + np.log(engine.tags.masses[tags]))
         log_weights[:count] = np.logaddexp.reduceat(terms, np.searchsorted(columns, range(count)))
         return in_bits(log_weights)

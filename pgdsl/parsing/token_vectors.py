@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgdsl.compute.arrays import Flags, Integers, Values, starts_from_lengths
+from pgdsl.compute.arrays import Flags, Floats, Integers, Values, starts_from_lengths
 from pgdsl.compute.kernels import kernel_part
 from pgdsl.parsing.exact.arithmetic import Ring, is_nonzero
 
@@ -37,6 +37,15 @@ class Conditionals(NamedTuple):
     weights: Values
     #: Whether some analysis came close to underflow just before the token.
     near_underflow: Flags
+
+
+class Predictions(NamedTuple):
+    """Before each token: the forward weight of each category, and the weight of ending there."""
+
+    categories: Floats
+    endings: Floats
+    #: Whether these are natural logarithms, since the weights could leave the range of floats.
+    logarithmic: bool = False
 
 
 def look_up_tokens(tables: Any, sentences: Sequence[Sequence[int]]) -> Tokens:

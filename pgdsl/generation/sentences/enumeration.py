@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from pgdsl.errors import InputError
-from pgdsl.generation.sentences.expansions import Expansions
 from pgdsl.language.checks.names import reachable_from
+from pgdsl.pcfg.expansions import Expansions
 from pgdsl.pcfg.masses.totals import empty_masses
 from pgdsl.pcfg.rule_table import RuleTable
 

@@ -4,14 +4,24 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from pgdsl.compute.arrays import Integers, Values, rows_from_starts, starts_from_lengths
-from pgdsl.pcfg.tables.closures import Edges, sweep_edges
-from pgdsl.pcfg.tables.records import LANES, Closure, Tables
+from pgdsl.compute.arrays import (
+    Flags,
+    Integers,
+    Values,
+    rows_from_starts,
+    starts_from_lengths,
+    starts_from_rows,
+    take_rows,
+)
+from pgdsl.pcfg.tables.closures import Edges, join_edges, sweep_edges
+from pgdsl.pcfg.tables.records import LANES, Tables
 
 #: This many sums are worked out side by side, since each addition must wait for the one before.
 SUMS_AT_ONCE = 4
+#: Groups are handled in *stretches* of this many, which stay in the processor's nearest caches.
+#: One word of a bit set has a bit for each block of a stretch.
+STRETCH = 64 * LANES
 #: Sums of like length go together, but only within this many neighbours, which share their terms.
 _NEIGHBOURS = 256
 #: The slot that is always zero.
@@ -21,81 +31,73 @@ ZERO = 0
 class Program(NamedTuple):
     """Sums over *slots*, each of which holds a value for `LANES` spans.
 
-    The inputs fill the slots from `LANES` on, and each *step* the next `SUMS_AT_ONCE` after them.
-    The terms of a step's sums are interleaved, and padded with `ZERO`.
+    The inputs fill the slots after `ZERO`. A *step* fills `SUMS_AT_ONCE` slots from its target on,
+    with sums whose terms are interleaved, and padded with `ZERO`. The steps come in *stages*. After
+    each, one stretch of the outputs is ready: first those of the items, then those of the awaited
+    categories. The next stage uses the slots of those outputs again.
     """
 
     input_count: int
+    slot_count: int
+    stage_starts: Integers
     step_starts: Integers
+    step_targets: Integers
+    #: See `in_pairs`.
     term_slots: Integers
     term_weights: Values
-    #: For each group of arcs, the slots of its item and of the category that it awaits.
-    item_slots: Integers
-    awaited_slots: Integers
+    #: For each group of arcs the slot of its item, and in a second row that of what it awaits.
+    output_slots: Integers
+    #: The slots of the categories that were asked for.
     category_slots: Integers
-
-    @property
-    def slot_count(self) -> int:
-        return LANES + self.input_count + SUMS_AT_ONCE * (len(self.step_starts) - 1)
-
-
-class Substitution(NamedTuple):
-    """A closure as sums in place: each adds its terms to a category, and all must go in turn."""
-
-    categories: Integers
-    term_starts: Integers
-    term_categories: Integers
-    term_weights: Values
 
 
 class Programs(NamedTuple):
-    """What the dense kernel runs on. Its groups of arcs are sorted by head and padded to blocks."""
+    """What the inner kernel runs on. Its groups of arcs are in a given order, padded to blocks."""
 
     #: Its inputs are a token's weights, by category.
     for_words: Program
     #: Its inputs are the groups, each summed over all ways to split a span.
     for_phrases: Program
-    left_corners: Substitution
-    group_heads: Integers
-    group_awaited: Integers
-    start: int
 
 
-def write_programs(tables: Tables) -> Programs:
-    """Return the programs of real or complex *tables*."""
-    # Categories with like names tend to be zero together, and then a whole block is skipped.
-    order = np.argsort(tables.categories[tables.node_heads[tables.group_targets]], kind="stable")
+def write_programs(tables: Tables, order: Integers, categories: Integers) -> Programs:
+    """Return the programs of real or complex *tables*, which also give some *categories*."""
     arc_groups, targets = np.argsort(order)[tables.arc_groups], tables.group_targets[order]
-    awaited = np.zeros(len(order), np.uint32)
-    awaited[arc_groups] = rows_from_starts(tables.arc_starts)
-    padding = (0, -len(order) % LANES)
+    arcs = Edges(tables.arc_lefts[: len(arc_groups)], arc_groups, tables.arc_weights)
+    awaited = awaited_categories(tables)[order]
     units = tables.unit_parents
     levels = [
         *_levels(sweep_edges(units.upward)),
-        _loops(units.loops),
+        loop_edges(units.loops),
         *_levels(sweep_edges(units.downward)),
     ]
+    has_readers = np.zeros(len(tables.node_heads), bool)
+    for sources in (categories, arcs.sources, *(level.sources for level in levels)):
+        has_readers[sources] = True
 
     def write(inputs: Integers) -> Program:
-        writer = _Writer(len(tables.node_heads), inputs, units.loops.dtype)
+        writer = _Writer(inputs, has_readers, units.loops.dtype)
         for level in levels:
             writer.add_to_nodes(level)
-        slots = writer.node_slots
-        lefts = slots[tables.arc_lefts[: len(arc_groups)]]
-        items = writer.sum(lefts, arc_groups, tables.arc_weights, len(order) + padding[1])
-        return writer.finish(items, np.pad(slots[awaited], padding), slots[: len(units.loops)])
+        items = arcs._replace(sources=writer.node_slots[arcs.sources])
+        return writer.finish([items, writer.terms_of(awaited)], len(order), categories)
 
-    return Programs(
-        write(np.arange(len(tables.categories))),
-        write(targets),
-        _substitute(tables.left_corners),
-        np.pad(tables.node_heads[targets], padding),
-        np.pad(awaited, padding),
-        tables.start,
-    )
+    return Programs(write(np.arange(len(tables.categories))), write(targets))
 
 
-def _loops(factors: Values) -> Edges:
+def row_width(count: int) -> int:
+    """Round *count* up to whole blocks: at least one, so that every program has a stage."""
+    return max(1, -(-count // LANES)) * LANES
+
+
+def awaited_categories(tables: Tables) -> Integers:
+    """Return the category that each group of arcs awaits."""
+    awaited = np.zeros(len(tables.group_targets), np.int64)
+    awaited[tables.arc_groups] = rows_from_starts(tables.arc_starts)
+    return awaited
+
+
+def loop_edges(factors: Values) -> Edges:
     """Return the edges from a category to itself that multiply it by its factor."""
     looping = np.flatnonzero(factors != 1)
     return Edges(looping, looping, factors[looping] - 1)
@@ -105,90 +107,102 @@ def _levels(edges: Edges) -> Iterator[Edges]:
     """Yield acyclic *edges* in levels, of which each needs only the targets of earlier ones."""
     while len(edges.sources):
         must_wait = np.isin(edges.targets, edges.targets[np.isin(edges.sources, edges.targets)])
-        yield Edges(*(column[~must_wait] for column in edges))
-        edges = Edges(*(column[must_wait] for column in edges))
-
-
-def _substitute(closure: Closure) -> Substitution:
-    size, upward, loops, downward = (
-        len(closure.loops),
-        sweep_edges(closure.upward),
-        _loops(closure.loops),
-        sweep_edges(closure.downward),
-    )
-    turns = np.concatenate((upward.targets, size + loops.targets, 3 * size - downward.targets))
-    order = np.argsort(turns.astype(np.min_scalar_type(3 * size)), kind="stable")
-    sources, targets, weights = (
-        np.concatenate(parts)[order] for parts in zip(upward, loops, downward, strict=True)
-    )
-    firsts = np.flatnonzero(np.diff(turns[order], prepend=-1))
-    indices = targets[firsts], np.append(firsts, len(order)), sources
-    categories, starts, sources = (numbers.astype(np.uint32) for numbers in indices)
-    return Substitution(categories, starts, sources, weights)
+        yield edges.select(~must_wait)
+        edges = edges.select(must_wait)
 
 
 class _Writer:
-    """Keeps the slot that holds each node's value so far. No slot is written twice."""
+    """Keeps the slot that holds each node's value so far. Its *terms* lead from slots to sums.
 
-    def __init__(self, node_count: int, inputs: Integers, dtype: DTypeLike) -> None:
-        one = np.ones(1, dtype)
-        self.one, self.input_count = one, -(-len(inputs) // LANES) * LANES
-        self.next_slot = LANES + self.input_count
-        self.widths, self.slots, self.weights = [np.zeros(0, int)], [np.zeros(0, int)], [one[:0]]
-        numbers = LANES + np.arange(len(inputs))
-        self.node_slots = self.sum(numbers, inputs, one.repeat(len(inputs)), node_count)
+    A node that no sum reads is at most an output, so its terms are put off until its stage.
+    """
+
+    def __init__(self, inputs: Integers, has_readers: Flags, dtype: np.dtype) -> None:
+        self.one, self.has_readers = np.ones(1, dtype), has_readers
+        self.input_count = row_width(len(inputs))
+        self.next_slot = self.slot_count = 1 + self.input_count
+        self.put_off: list[Edges] = []
+        self.steps: list[tuple[Integers, Integers, Integers, Values]] = []
+        terms = Edges(1 + np.arange(len(inputs)), inputs, self.one.repeat(len(inputs)))
+        self.node_slots = self.sum(terms, len(has_readers))
 
     def add_to_nodes(self, edges: Edges) -> None:
-        sources, targets, weights = edges
-        changed, rows = np.unique(targets, return_inverse=True)
+        terms = edges._replace(sources=self.node_slots[edges.sources])
+        is_read = self.has_readers[terms.targets]
+        self.put_off.append(terms.select(~is_read))
+        changed, rows = np.unique(terms.targets[is_read], return_inverse=True)
+        added = terms.select(is_read)._replace(targets=rows)
         self.node_slots[changed] = self.sum(
-            self.node_slots[np.append(changed, sources)],
-            np.append(np.arange(len(changed)), rows),
-            np.append(self.one.repeat(len(changed)), weights),
-            len(changed),
+            join_edges([self._so_far(changed), added]), len(changed)
         )
 
-    def sum(self, slots: Integers, rows: Integers, weights: Values, row_count: int) -> Integers:
-        """Add the steps that sum weighted *slots* by row, and return the slot of each sum."""
-        results, lengths = (
-            np.full(row_count, ZERO),
-            np.bincount(rows[slots != ZERO], minlength=row_count),
-        )
-        is_copy = (slots != ZERO) & (lengths[rows] == 1) & (weights == self.one)
+    def terms_of(self, nodes: Integers) -> Edges:
+        """Return the terms of a sum for each of the *nodes*."""
+        put_off = join_edges(self.put_off)
+        order = np.argsort(put_off.targets, kind="stable")
+        starts, found = take_rows(starts_from_rows(put_off.targets, len(self.node_slots)), nodes)
+        added = put_off.select(order[found])._replace(targets=rows_from_starts(starts))
+        return join_edges([self._so_far(nodes), added])
+
+    def _so_far(self, nodes: Integers) -> Edges:
+        return Edges(self.node_slots[nodes], np.arange(len(nodes)), self.one.repeat(len(nodes)))
+
+    def sum(self, terms: Edges, count: int) -> Integers:
+        """Add the steps that work out *count* sums, and return the slot of each."""
+        slots, rows, weights = terms = terms.select(terms.sources != ZERO)
+        results, lengths = np.full(count, ZERO), np.bincount(rows, minlength=count)
+        is_copy = (lengths[rows] == 1) & (weights == 1)
         results[rows[is_copy]], lengths[rows[is_copy]] = slots[is_copy], 0
         summed = np.flatnonzero(lengths)
         summed = summed[np.lexsort((lengths[summed], np.arange(len(summed)) // _NEIGHBOURS))]
         results[summed] = self.next_slot + np.arange(len(summed))
-        widths = (
-            np.pad(lengths[summed], (0, -len(summed) % SUMS_AT_ONCE))
-            .reshape(-1, SUMS_AT_ONCE)
-            .max(axis=1, initial=0)
-        )
+        padded_lengths = np.pad(lengths[summed], (0, -len(summed) % SUMS_AT_ONCE))
+        sizes = padded_lengths.reshape(-1, SUMS_AT_ONCE).max(axis=1, initial=0) * SUMS_AT_ONCE
 
-        terms = np.flatnonzero((slots != ZERO) & ~is_copy)
-        terms = terms[np.argsort(rows[terms], kind="stable")]
-        ranks = np.arange(len(terms)) - starts_from_lengths(lengths)[rows[terms]]
-        steps, columns = np.divmod(results[rows[terms]] - self.next_slot, SUMS_AT_ONCE)
-        places = (starts_from_lengths(widths)[steps] + ranks) * SUMS_AT_ONCE + columns
-        self.widths.append(widths)
-        self.slots.append(np.full(widths.sum() * SUMS_AT_ONCE, ZERO))
-        self.weights.append(self.one.repeat(widths.sum() * SUMS_AT_ONCE))
-        self.slots[-1][places], self.weights[-1][places] = slots[terms], weights[terms]
-        self.next_slot += len(widths) * SUMS_AT_ONCE
+        kept = np.flatnonzero(~is_copy)
+        slots, rows, weights = terms.select(kept[np.argsort(rows[kept], kind="stable")])
+        ranks = np.arange(len(rows)) - starts_from_lengths(lengths)[rows]
+        steps, columns = np.divmod(results[rows] - self.next_slot, SUMS_AT_ONCE)
+        places = starts_from_lengths(sizes)[steps] + ranks * SUMS_AT_ONCE + columns
+        all_slots, all_weights = np.full(sizes.sum(), ZERO), self.one.repeat(sizes.sum())
+        all_slots[places], all_weights[places] = slots, weights
+        targets = self.next_slot + SUMS_AT_ONCE * np.arange(len(sizes))
+        self.steps.append((sizes, targets, all_slots, all_weights))
+        self.next_slot += len(padded_lengths)
+        self.slot_count = max(self.slot_count, self.next_slot)
         return results
 
-    def finish(self, items: Integers, awaited: Integers, categories: Integers) -> Program:
-        starts = starts_from_lengths(np.concatenate(self.widths)) * SUMS_AT_ONCE
-        starts, slots, items, awaited, categories = (
-            numbers.astype(np.uint32)
-            for numbers in (starts, np.concatenate(self.slots), items, awaited, categories)
-        )
+    def finish(self, outputs: list[Edges], group_count: int, categories: Integers) -> Program:
+        width, first_free = row_width(group_count), self.next_slot
+        stage_starts, output_slots = [0], np.zeros((len(outputs), width), np.int64)
+        for terms, slots in zip(outputs, output_slots, strict=True):
+            for first in range(0, width, STRETCH):
+                own = terms.select(terms.targets // STRETCH == first // STRETCH)
+                self.next_slot, count = first_free, min(STRETCH, width - first)
+                slots[first : first + count] = self.sum(
+                    own._replace(targets=own.targets - first), count
+                )
+                stage_starts.append(sum(len(sizes) for sizes, *_ in self.steps))
+        sizes, targets, term_slots, weights = map(np.concatenate, zip(*self.steps, strict=True))
         return Program(
             self.input_count,
-            starts,
-            slots,
-            np.concatenate(self.weights),
-            items,
-            awaited,
-            categories,
+            self.slot_count,
+            np.array(stage_starts, np.uint32),
+            starts_from_lengths(sizes).astype(np.uint32),
+            slot_positions(targets),
+            in_pairs(slot_positions(term_slots)),
+            weights,
+            slot_positions(output_slots),
+            slot_positions(self.node_slots[categories]),
         )
+
+
+def slot_positions(slots: Integers) -> Integers:
+    """Return where *slots* begin among the values, which is how kernels name them."""
+    return (slots * LANES).astype(np.uint32)
+
+
+def in_pairs(positions: Integers) -> Integers:
+    """Return *positions* two to a number, since the count of loads is what limits a sum's speed."""
+    firsts, seconds = positions.reshape(-1, 2).T.astype(np.uint64)
+    return np.asarray(firsts | seconds << np.uint64(32))

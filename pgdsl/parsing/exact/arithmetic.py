@@ -245,18 +245,17 @@ def _part_count(array: Any) -> int:
     return int(array.dtype.bitwidth) // 64
 
 
+def _load_block(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    count = _part_count(signature.args[0])
+    doubles = builder.load(_block_address(context, builder, signature, arguments), align=8)
+    lanes = (range(part, count * LANES, count) for part in range(count))
+    return _put_together(builder, [_pick(builder, doubles, picked) for picked in lanes])
+
+
 @primitive
 def load(_typing: Any, array: Any, position: Any) -> Any:
     """The block of *array* that starts at *position*."""
-    count = _part_count(array)
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _block_address(context, builder, signature, arguments)
-        doubles = builder.load(address, align=8)
-        lanes = (range(part, count * LANES, count) for part in range(count))
-        return _put_together(builder, [_pick(builder, doubles, picked) for picked in lanes])
-
-    return _BlockType(count)(array, position), generate
+    return _BlockType(_part_count(array))(array, position), _load_block
 
 
 @primitive
@@ -274,29 +273,57 @@ def store(_typing: Any, array: Any, position: Any, block: Any) -> Any:
 
 
 @primitive
-def transpose(_typing: Any, array: Any, position: Any) -> Any:
-    """Transpose the square of `LANES` blocks that starts at *position*."""
-    count = _part_count(array)
+def gather(_typing: Any, array: Any, positions: Any, first: Any) -> Any:
+    """The *square* of `LANES` blocks that start at the *positions* from the *first* on."""
+    block = _BlockType(_part_count(array))
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = _block_address(context, builder, signature, arguments)
-        addresses = [builder.gep(first, [ir.IntType(32)(row)]) for row in range(LANES)]
-        rows = [builder.load(address, align=8) for address in addresses]
+        listed = context.make_array(positions)(context, builder, arguments[1]).data
+        start = builder.gep(listed, [context.cast(builder, arguments[2], first, types.intp)])
+        blocks = []
+        for row in range(LANES):
+            position = builder.load(builder.gep(start, [ir.IntType(32)(row)]))
+            one = block(array, positions.dtype)
+            blocks.append(_load_block(context, builder, one, (arguments[0], position)))
+        return context.make_tuple(builder, signature.return_type, blocks)
+
+    return types.UniTuple(block, LANES)(array, positions, first), generate
+
+
+@primitive
+def transposed(_typing: Any, square: Any) -> Any:
+    """A square of blocks, with its rows and lanes exchanged."""
+
+    def transpose(builder: Any, rows: list[Any]) -> list[Any]:
         # Swap the off-diagonal corners of ever larger squares.
         for size in (1 << power for power in range(LANES.bit_length() - 1)):
             upper = [lane + (LANES - size) * bool(lane & size) for lane in range(LANES)]
             for row in (row for row in range(LANES) if not row & size):
                 rows[row], rows[row + size] = (
-                    _pick(
-                        builder,
-                        rows[row],
-                        [(lane + shift) * count + part for lane in upper for part in range(count)],
-                        rows[row + size],
-                    )
+                    _pick(builder, rows[row], [lane + shift for lane in upper], rows[row + size])
                     for shift in (0, size)
                 )
-        for row, address in zip(rows, addresses, strict=True):
-            builder.store(row, address, align=8)
+        return rows
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        blocks = cgutils.unpack_tuple(builder, arguments[0])
+        parts = zip(*(_take_apart(builder, block, as_block=True) for block in blocks), strict=True)
+        turned = zip(*(transpose(builder, list(rows)) for rows in parts), strict=True)
+        return context.make_tuple(builder, square, [_put_together(builder, [*p]) for p in turned])
+
+    return square(square), generate
+
+
+@primitive
+def prefetch(_typing: Any, array: Any, position: Any) -> Any:
+    """Start to fetch a block that will soon be written. It may lie outside the array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, number = _block_address(context, builder, signature, arguments), ir.IntType(32)
+        address = builder.bitcast(address, cgutils.voidptr_t)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [address, number(0), number(2), number(1)])
         return context.get_dummy_value()
 
     return types.none(array, position), generate

@@ -7,14 +7,28 @@ import numpy as np
 
 from pgdsl.compute.arrays import Integers, Values
 from pgdsl.parsing.charts import KernelChart, bit_set, resized
-from pgdsl.parsing.dense.chart import MOST_DENSE_TOKENS, suits_dense_kernels
-from pgdsl.parsing.exact.arithmetic import Ring
+from pgdsl.parsing.dense.tables import (
+    MOST_DENSE_TOKENS,
+    MOST_DENSE_TOKENS_FOR_DERIVATIONS,
+    suits_dense_kernels,
+)
+from pgdsl.parsing.exact.arithmetic import Expectation, Ring
 from pgdsl.parsing.exact.kernel import Columns, Scratch, read_sentences
+from pgdsl.parsing.token_vectors import Predictions
 from pgdsl.pcfg.tables.records import KEYS_AT_ONCE, LANES, Tables
 
 MOST_TOKENS = 2_000
 MOST_CHART_BYTES = 4 << 30
 _COLUMNS_TO_JUDGE_BY = 40
+
+
+def most_tokens(tables: Tables, *, derivations: bool = False) -> int:
+    """Return the length of the longest sentence that is read, or whose *derivations* are."""
+    bytes_a_column = len(tables.node_heads) * tables.entry_weights.itemsize
+    most = min(MOST_TOKENS, MOST_CHART_BYTES // (4 * bytes_a_column) - 1)
+    if suits_dense_kernels(tables):
+        return min(most, MOST_DENSE_TOKENS_FOR_DERIVATIONS if derivations else MOST_DENSE_TOKENS)
+    return most
 
 
 class Chart(KernelChart):
@@ -36,6 +50,7 @@ class Chart(KernelChart):
         super().__init__(ring, tables)
         self.filtered = filtered
         self.kept_nodes = keeps_rows * len(tables.node_heads if keeps_states else tables.categories)
+        self._holds_derivations = keeps_rows or isinstance(ring, Expectation)
         self._allocate(4 * LANES)
 
     def fork(self) -> "Chart":
@@ -58,6 +73,14 @@ class Chart(KernelChart):
         blocks = self.columns.predicted[: block_count * size * LANES].reshape(-1, size, LANES)
         return blocks.transpose(0, 2, 1).reshape(-1, size)[:column_count]
 
+    def predictions(self, columns: slice) -> Predictions:
+        categories, endings = self.predicted(columns.stop)[columns], self.columns.endings[columns]
+        if self.ring.logarithmic:
+            return Predictions(
+                self.log_weights(categories), self.log_weights(endings), logarithmic=True
+            )
+        return Predictions(categories, endings)
+
     def inner(self, column: int, values: Values | None = None) -> tuple[Integers, Values]:
         """Return the categories that end at *column*, and their inner weights by origin.
 
@@ -73,10 +96,7 @@ class Chart(KernelChart):
         return nodes[is_category], rows[is_category, :column]
 
     def _make_room(self, lengths: Integers) -> int:
-        bytes_a_column = len(self.tables.node_heads) * self.dtype.itemsize
-        most: int = min(MOST_TOKENS + 1, MOST_CHART_BYTES // (4 * bytes_a_column))
-        if suits_dense_kernels(self.tables):
-            most = min(most, MOST_DENSE_TOKENS + 1)
+        most = most_tokens(self.tables, derivations=self._holds_derivations) + 1
         longest = max((length for length in lengths.tolist() if length <= most), default=0)
         if longest > len(self.columns.keys):
             self._allocate(max(longest, 2 * len(self.columns.keys)))

@@ -6,20 +6,24 @@ its unread part included. The kernel sums that cost in the ring `Expectation`.
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from pgdsl.compute.arrays import Floats
 from pgdsl.parsing.exact.reader import Reader
-from pgdsl.pcfg.tables.weightings import Weightings
+from pgdsl.parsing.prepared import Prepared
+from pgdsl.pcfg.compiled import CompiledGrammar
 
 _ROUNDING = 1e-12
 
 
 class DerivationEntropy:
-    def __init__(self, weightings: Weightings) -> None:
+    def __init__(self, compiled: CompiledGrammar, prepared: Prepared) -> None:
+        costs = prepared.kept("costs", lambda: compiled.weightings.cost_tables())
         self._readers = [
-            (Reader(tables), at_start) for tables, at_start in weightings.cost_tables()
+            (Reader(tables, make_dense=partial(prepared.dense_tables, f"costs {number}")), at_start)
+            for number, (tables, at_start) in enumerate(costs)
         ]
 
     def entropies(self, sentences: Sequence[Sequence[int]]) -> list[Floats]:

@@ -93,3 +93,20 @@ def store_flag_bits(_typing: Any, flags: Any, _word: Any, _bits: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(flags, types.int64, types.int64), generate
+
+
+@primitive
+def lane_bits(_typing: Any, flags: Any, lane: Any) -> Any:
+    """A bit for each of the first 64 bytes of *flags*: that byte's bit number *lane*."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), 64)
+        data = context.make_array(flags)(context, builder, arguments[0]).data
+        loaded = builder.load(builder.bitcast(data, vector.as_pointer()), align=1)
+        bit = builder.shl(ir.IntType(8)(1), builder.trunc(arguments[1], ir.IntType(8)))
+        one = builder.insert_element(vector(ir.Undefined), bit, ir.IntType(32)(0))
+        mask = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), 64)(None))
+        is_set = builder.icmp_unsigned("!=", builder.and_(loaded, mask), vector(None))
+        return builder.bitcast(is_set, ir.IntType(64))
+
+    return types.int64(flags, lane), generate

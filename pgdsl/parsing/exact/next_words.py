@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import uint64
 
 from pgdsl.compute.arrays import (
     Floats,
@@ -13,11 +14,13 @@ from pgdsl.compute.arrays import (
     sum_by,
     take_rows,
 )
-from pgdsl.compute.kernels import kernel
-from pgdsl.parsing.exact.chart import Chart
+from pgdsl.compute.kernels import bare_kernel
+from pgdsl.parsing.charts import aligned_empty
+from pgdsl.parsing.exact.arithmetic import Probability, Ring, load, plus, store, times, zero_like
 from pgdsl.parsing.scores import END_OF_SENTENCE
+from pgdsl.parsing.token_vectors import Predictions
 from pgdsl.pcfg.rule_table import RuleTable
-from pgdsl.pcfg.tables.records import Tables
+from pgdsl.pcfg.tables.records import LANES, Tables
 
 Outcomes = tuple[tuple[str, float], ...]
 
@@ -38,40 +41,51 @@ class Families(NamedTuple):
 
 
 class NextWords:
-    """Reads the distribution off the columns of an unfiltered chart."""
+    """Reads the distribution off the predictions of all categories."""
 
-    def __init__(self, rules: RuleTable, tables: Tables) -> None:
+    def __init__(self, rules: RuleTable, families: Families) -> None:
         self.names = [*rules.words, *(f"<{name}>" for name in rules.word_classes), END_OF_SENTENCE]
-        self.families = _find_families(tables)
+        self.families = families
 
-    def at(self, chart: Chart, columns: slice, top: int) -> tuple[Floats, list[Outcomes]]:
+    def at(self, predictions: Predictions, top: int) -> tuple[Floats, list[Outcomes]]:
         """Return for each column the entropy in bits, and the *top* likeliest outcomes.
 
         Outcomes that tie come in alphabetical order, then word classes, then the end.
         """
-        predicted, endings = chart.predicted(columns.stop)[columns], chart.columns.endings[columns]
-        if chart.ring.logarithmic:
-            predicted, endings = np.exp(predicted.real), np.exp(endings.real)
-        entropies, best, probabilities = _summarise(
-            self.families,
-            np.ascontiguousarray(predicted),
-            endings,
-            min(top, len(self.names)),
-            len(self.names) - 1,
-        )
+        predicted, endings, logarithmic = predictions
+        if logarithmic:
+            predicted, endings = np.exp(predicted), np.exp(endings)
+        families, entropies = self.families, -endings * _log(endings)
+        # Each row has one place more than *top*, into which an outcome is put before it moves up.
+        best = np.zeros((len(endings), min(top, len(self.names)) + 1), np.int64)
+        probabilities = np.zeros(best.shape)
+        best[:, 0], probabilities[:, 0] = len(self.names) - 1, endings
+        slots = aligned_empty((predicted.shape[1] + 1) * LANES, np.float64)
+        for first in range(0, len(endings), LANES):
+            own, count = slice(first, first + LANES), min(LANES, len(endings) - first)
+            slots[:] = 0
+            slots.reshape(-1, LANES)[:-1, :count] = predicted[own].T
+            masses = np.empty((count, len(families.share_entropies)))
+            _weigh(Probability(), families, slots, masses)
+            for column, row in enumerate(masses, start=first):
+                _rank(families, row, best[column], probabilities[column])
+                entropies[column] += np.einsum("i,i", row, families.share_entropies - _log(row))
+        entropies, best, probabilities = entropies.clip(0) + 0, best[:, :-1], probabilities[:, :-1]
         return entropies / math.log(2), [
             tuple((self.names[outcome], min(p, 1.0)) for outcome, p in zip(*row, strict=True) if p)
             for row in zip(best.tolist(), probabilities.tolist(), strict=True)
         ]
 
 
-def _find_families(tables: Tables) -> Families:
+def find_families(tables: Tables) -> Families:
     starts, owners = tables.entry_starts, rows_from_starts(tables.entry_starts)
     sizes = sum_by(owners, tables.entry_weights, len(starts) - 1)
     profiles = tables.entry_weights / sizes[owners]
     # Dropping a float's last bits lets profiles match that differ only by rounding.
     keys = np.column_stack((tables.entry_categories, (profiles.view(np.int64) + 8) >> 4)).tobytes()
+    # In the order of their entries' number, the processor foresees where each family's loop ends.
     terminals = np.flatnonzero(sizes)
+    terminals = terminals[np.argsort(np.diff(starts)[terminals], kind="stable")]
     bounds = zip(
         (16 * starts[terminals]).tolist(), (16 * starts[terminals + 1]).tolist(), strict=True
     )
@@ -95,39 +109,41 @@ def _find_families(tables: Tables) -> Families:
     )
 
 
-@kernel
-def _summarise(
-    families: Families, predicted: Floats, endings: Floats, top: int, end: int
-) -> tuple[Floats, Integers, Floats]:
-    entropies = np.zeros(len(endings))
-    # Each row has one place more than *top*, into which an outcome is put before it moves up.
-    best = np.zeros((len(endings), top + 1), np.int64)
-    probabilities = np.zeros((len(endings), top + 1))
+def _log(probabilities: Floats) -> Floats:
+    """Return logarithms that are finite, so that an impossible outcome adds no entropy."""
+    return np.asarray(np.log(np.maximum(probabilities, np.finfo(float).tiny)))
 
-    def admit(column: int, outcome: int, probability: float) -> bool:
-        place = top
-        while place > 0:
-            above = probabilities[column, place - 1]
-            if probability < above or (probability == above and outcome > best[column, place - 1]):
+
+@bare_kernel
+def _weigh(ring: Ring, families: Families, slots: Floats, masses: Floats) -> None:
+    """Fill in each family's probability in each lane of *slots*: a block for each category."""
+    spare = len(slots) - LANES
+    for family in range(masses.shape[1]):
+        mass = zero_like(ring, load(slots, 0))
+        for entry in range(families.entry_starts[family], families.entry_starts[family + 1]):
+            predicted = load(slots, families.entry_categories[entry] * LANES)
+            mass = plus(ring, mass, times(ring, predicted, families.entry_weights[entry]))
+        store(slots, spare, mass)
+        for lane in range(len(masses)):
+            masses[lane, family] = slots[uint64(spare + lane)]
+
+
+@bare_kernel
+def _rank(families: Families, masses: Floats, best: Integers, probabilities: Floats) -> None:
+    """Add the likeliest terminals to a ranking of outcomes, whose last place is a spare one."""
+    top = len(best) - 1
+    for family in range(len(masses) if top else 0):
+        if masses[family] < probabilities[top - 1] or not masses[family]:
+            continue
+        for at in range(families.member_starts[family], families.member_starts[family + 1]):
+            place, outcome = top, families.members[at]
+            probability = masses[family] * families.shares[at]
+            while place > 0:
+                above = probabilities[place - 1]
+                if probability < above or (probability == above and outcome > best[place - 1]):
+                    break
+                best[place], probabilities[place] = best[place - 1], above
+                place -= 1
+            best[place], probabilities[place] = outcome, probability
+            if place == top:
                 break
-            best[column, place], probabilities[column, place] = best[column, place - 1], above
-            place -= 1
-        best[column, place], probabilities[column, place] = outcome, probability
-        return place < top
-
-    for column in range(len(endings)):
-        if endings[column] > 0:
-            entropies[column] = -endings[column] * math.log(endings[column])
-            admit(column, end, endings[column])
-        for family in range(len(families.share_entropies)):
-            mass = 0.0
-            for entry in range(families.entry_starts[family], families.entry_starts[family + 1]):
-                category = families.entry_categories[entry]
-                mass += predicted[column, category] * families.entry_weights[entry]
-            if mass > 0:
-                entropies[column] += mass * (families.share_entropies[family] - math.log(mass))
-                for at in range(families.member_starts[family], families.member_starts[family + 1]):
-                    if not admit(column, families.members[at], mass * families.shares[at]):
-                        break
-        entropies[column] = max(0.0, entropies[column])
-    return entropies, best[:, :top], probabilities[:, :top]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from pgdsl.compute.arrays import Values
-from pgdsl.parsing.dense.chart import DenseChart, suits_dense_kernels
-from pgdsl.parsing.dense.programs import Programs, write_programs
+from pgdsl.parsing.dense.reader import DenseReader
+from pgdsl.parsing.dense.tables import DenseTables, suits_dense_kernels, write_dense_tables
 from pgdsl.parsing.exact.arithmetic import LOG_ZERO, SMALLEST_SAFE, Expectation, Probability, Wide
 from pgdsl.parsing.exact.chart import Chart
-from pgdsl.parsing.token_vectors import Conditionals
+from pgdsl.parsing.token_vectors import Conditionals, Predictions
 from pgdsl.pcfg.tables.records import map_weights
 
 #: What underflows is under e^-700 of its prefix. The words after that can raise its share by no
@@ -26,10 +26,18 @@ class Reader:
     Weights are returned in the form of `Wide`: a natural logarithm, and a mean cost as imaginary.
     """
 
-    def __init__(self, tables: Any, chart_type: Callable[..., Any] = Chart, **options: Any) -> None:
+    def __init__(
+        self,
+        tables: Any,
+        chart_type: Callable[..., Any] = Chart,
+        *,
+        make_dense: Callable[[Any], DenseTables] = write_dense_tables,
+        **options: Any,
+    ) -> None:
         self.tables, self.new_chart = tables, partial(chart_type, **options)
         self.ring = Expectation() if np.iscomplexobj(tables.entry_weights) else Probability()
-        self.is_dense = chart_type is Chart and not options and suits_dense_kernels(tables)
+        is_plain = chart_type is Chart and options.keys() <= {"filtered"}
+        self.is_dense, self._make_dense = is_plain and suits_dense_kernels(tables), make_dense
         self._charts = threading.local()
         self._has_tiny_weights = False
         map_weights(tables, self._note_tiny_weights)
@@ -41,7 +49,7 @@ class Reader:
         """Return the conditional weight of each terminal of each sentence."""
         if not self.is_dense:
             return self._read_sparsely(sentences)
-        found = self._dense_chart().read(sentences)
+        found = self._dense_reader().read(sentences)
         left = [
             sentence for sentence, weights in zip(sentences, found, strict=True) if weights is None
         ]
@@ -73,6 +81,13 @@ class Reader:
         weights = chart.read([sentence]).weights
         return chart, np.where(weights.real < LOG_ZERO / 2, -np.inf, weights)
 
+    def predict(self, sentence: Sequence[int]) -> tuple[Values, Predictions]:
+        """Return the weights of one sentence, and the predictions as far as it is possible."""
+        if self.is_dense and (found := self._dense_reader().predict(sentence)):
+            return widen(found[0]), found[1]
+        chart, weights = self.read_one(sentence)
+        return weights, chart.predictions(slice(0, int(np.count_nonzero(~np.isnan(weights)))))
+
     def needs_wider_range(self, found: Conditionals) -> bool:
         """Return whether underflow could show in the plain weights *found* for one sentence."""
         if not (self._has_tiny_weights or found.near_underflow.any()):
@@ -88,15 +103,15 @@ class Reader:
         chart: Chart = self._charts.chart
         return chart
 
-    def _dense_chart(self) -> DenseChart:
+    def _dense_reader(self) -> DenseReader:
         if not hasattr(self._charts, "dense"):
-            self._charts.dense = DenseChart(self.ring, self.tables, self._programs)
-        chart: DenseChart = self._charts.dense
-        return chart
+            self._charts.dense = DenseReader(self.ring, self.tables, self._dense_tables)
+        reader: DenseReader = self._charts.dense
+        return reader
 
     @cached_property
-    def _programs(self) -> Programs:
-        return write_programs(self.tables)
+    def _dense_tables(self) -> DenseTables:
+        return self._make_dense(self.tables)
 
     def fork(self) -> "Reader":
         """Return a reader of the same tables that starts from a copy of this thread's chart."""

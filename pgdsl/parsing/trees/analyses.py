@@ -14,6 +14,7 @@ from pgdsl.parsing.exact.arithmetic import Best
 from pgdsl.parsing.exact.chart import Chart
 from pgdsl.parsing.exact.kernel import END
 from pgdsl.parsing.exact.reader import Reader
+from pgdsl.parsing.prepared import Prepared
 from pgdsl.parsing.scores import MAX_TOP
 from pgdsl.parsing.terminals import TerminalLookup, Terminals
 from pgdsl.parsing.trees.counting import count_derivations
@@ -34,7 +35,9 @@ class Analyses:
     Lists of trees have the best first, and are empty for words that the grammar rejects.
     """
 
-    def __init__(self, compiled: CompiledGrammar, lexicon: TerminalLookup, reader: Reader) -> None:
+    def __init__(
+        self, compiled: CompiledGrammar, lexicon: TerminalLookup, reader: Reader, prepared: Prepared
+    ) -> None:
         self._compiled, self._lexicon, self._reader = compiled, lexicon, reader
         self._index = RuleIndex(compiled.weightings)
         self._weightings = compiled.weightings
@@ -42,7 +45,7 @@ class Analyses:
         self._charts = threading.local()
         self._dense = None
         if reader.is_dense:
-            self._dense = DenseForests(self._index, self._weightings.best_tables(predicts=False))
+            self._dense = DenseForests(self._index, compiled, prepared)
 
     def derivations(self, tokens: Sequence[str], top: int = 1) -> list[Derivation]:
         """Return the *top* best derivations of a sentence, in the rule table's numbers."""
@@ -97,7 +100,7 @@ class Analyses:
         if forest is None:
             return []
         display = self._annotated_display if annotated else self._display
-        total = float(self._reader.read_one(terminals.numbers)[1].real.sum()) / math.log(2)
+        total = float(self._reader.read([terminals.numbers])[0].real.sum()) / math.log(2)
         spelling = sum(terminals.spelling_costs.values())
         parses = []
         for tree, derivation in _best_trees(forest, root, top, display, tokens):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgdsl.compute.arrays import Integers, Values, number_distinct, starts_from_rows
+from pgdsl.compute.arrays import Flags, Integers, Values, number_distinct, starts_from_rows
 from pgdsl.errors import InputError
 from pgdsl.pcfg.tables.records import LANES, Closure, Sweep
 from pgdsl.pcfg.tables.semirings import Semiring
@@ -23,6 +23,9 @@ class Edges(NamedTuple):
     def reversed(self) -> "Edges":
         """Return the transpose."""
         return Edges(self.targets, self.sources, self.weights)
+
+    def select(self, which: Integers | Flags) -> "Edges":
+        return Edges(*(column[which] for column in self))
 
 
 class Factors(NamedTuple):
@@ -97,10 +100,10 @@ def factorise(edges: Edges, size: int, semiring: Semiring) -> Factors:
         entry_count += len(columns)
         if entry_count > MOST_CLOSURE_ENTRIES:
             raise InputError("too many of the grammar's categories can begin with each other")
-    return Factors(_join(upward), loops, _join(downward))
+    return Factors(join_edges(upward), loops, join_edges(downward))
 
 
-def _join(parts: list[Edges]) -> Edges:
+def join_edges(parts: list[Edges]) -> Edges:
     return Edges(*map(np.concatenate, zip(*parts, strict=True)))
 
 

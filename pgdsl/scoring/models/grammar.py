@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pgdsl.errors import suggest_name
 from pgdsl.language.modules.sources import SourceFile
 from pgdsl.parsing.engine import Engine
-from pgdsl.parsing.exact.chart import MOST_TOKENS
+from pgdsl.parsing.exact.chart import MOST_TOKENS, most_tokens
 from pgdsl.parsing.scores import Beam, Cause, Failure, SentenceScores
 from pgdsl.parsing.sentence import ParsedSentence
 from pgdsl.scoring.measures.measure import Needs
@@ -27,7 +27,6 @@ class GrammarModel:
 
     takes: Collection[str] = ("beam", "tags")
     provides: Collection[Needs] = frozenset(Needs)
-    most_tokens = MOST_TOKENS
 
     def __init__(self, engine: Engine, name: str = "the grammar") -> None:
         self.engine, self.name = engine, name
@@ -40,6 +39,13 @@ class GrammarModel:
     def describe(self, options: RunOptions) -> str:
         beam = f", its beam ranked by {options.ranking}" * options.names_beam
         return f"{self.name}, version {self.version}{beam}"
+
+    def most_tokens(self, options: RunOptions) -> int:
+        if all(options.beam):
+            return MOST_TOKENS
+        engine = self.engine.for_tags if options.tags else self.engine
+        derivations = any(measure.needs is Needs.DERIVATIONS for measure in options.measures)
+        return most_tokens(engine.compiled.tables, derivations=derivations)
 
     def tokeniser(self, options: RunOptions) -> Tokeniser:
         return self.engine.tokeniser(tokenized=options.tokenized, tags=options.tags)
@@ -54,14 +60,18 @@ class GrammarModel:
         reader = engine.unfiltered_reader if Needs.PREDICTIONS in needs else engine.reader
         # A sentence whose chart is needed anyway gets its surprisals from that.
         keeps_charts = needs & {Needs.PREDICTIONS, Needs.CHART}
-        scores = {} if keeps_charts else dict(enumerate(engine.score(sentences, beam=beam)))
+        most = MOST_TOKENS if beam else self.most_tokens(options)
+        scored = {at: s for at, s in enumerate(sentences) if not keeps_charts and len(s) <= most}
+        scores = dict(zip(scored, engine.score([*scored.values()], beam=beam), strict=True))
         # In this order, sentences that share a prefix share its part of the chart.
         for index in sorted(range(len(sentences)), key=lambda index: tuple(sentences[index])):
             sentence = ParsedSentence(engine, reader, sentences[index], options.top)
-            if not keeps_charts:
+            if len(sentences[index]) > most:
+                sentence.refuse()
+            if index in scored:
                 sentence.surprisal = scores[index].surprisal
             values = {measure.name: measure.compute(sentence) for measure in options.measures}
-            if keeps_charts:
+            if index not in scored:
                 scores[index] = engine.scores_of(sentence.terminals, sentence.surprisal)
             scores[index].measures.update(values)
         return [scores[index] for index in range(len(sentences))]

@@ -31,7 +31,6 @@ class HuggingFaceModel:
     provides: Collection[Needs] = frozenset({Needs.SURPRISAL, Needs.PREDICTIONS})
     takes: Collection[str] = ("context", "window")
     scores_unknown_words = True
-    most_tokens = sys.maxsize
 
     def __init__(self, name: str) -> None:
         from pgdsl.scoring.models.neural.files import find_model, read_model
@@ -46,6 +45,9 @@ class HuggingFaceModel:
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
         return load, (self._pinned_name,)
+
+    def most_tokens(self, options: RunOptions) -> int:
+        return sys.maxsize
 
     def tokeniser(self, options: RunOptions) -> "SubwordReader":
         from pgdsl.scoring.models.neural.subwords import SubwordReader

@@ -43,8 +43,9 @@ class LanguageModel(Protocol):
     provides: Collection[Needs]
     #: Whether a word outside its vocabulary has a probability.
     scores_unknown_words: bool
-    #: The longest sentence that it takes.
-    most_tokens: int
+
+    def most_tokens(self, options: RunOptions) -> int:
+        """Return the length of the longest sentence that it takes under *options*."""
 
     def describe(self, options: RunOptions) -> str:
         """Return its name and version, and how it reads under *options*, for a run's summary."""

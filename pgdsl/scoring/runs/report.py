@@ -131,7 +131,7 @@ class Report:
         texts = [text for word in failed.words for text, token in word.pieces if token is not None]
         label = failed.label + _at_beam(failed.width)
         if failure.cause is Cause.TOO_LONG:
-            most = self.model.most_tokens
+            most = self.model.most_tokens(self.options)
             limit = f"{most:,}" if len(tokens) > most else "what fits in the chart"
             return f"{label}: not parsed, since it has {len(tokens):,} tokens; the limit is {limit}"
         starts = list(accumulate((len(word.tokens) for word in failed.words), initial=0))

@@ -88,7 +88,11 @@ def test_the_dense_kernel_gives_the_same_trees_in_the_same_order(grammar, data):
     dense.reader.is_dense = True
     expected = sparse.analyses.parses(words, TOP)
 
-    assert dense.analyses.parses(words, TOP) == expected
+    found = dense.analyses.parses(words, TOP)
+    assert [(p.tree, p.log_probability) for p in found] == [
+        (p.tree, p.log_probability) for p in expected
+    ]
+    assert [p.share for p in found] == pytest.approx([p.share for p in expected], rel=1e-9, abs=0)
     assert dense.analyses.count(words) == sparse.analyses.count(words)
     forest = dense.analyses.forest(dense.lexicon.look_up(words).numbers)
     assert isinstance(forest, SparseForest) == (not (words and expected))

@@ -6,7 +6,7 @@ from itertools import accumulate
 from random import Random
 
 from pgdsl.errors import InputError
-from pgdsl.generation.sentences.expansions import Expansions
+from pgdsl.pcfg.expansions import Expansions
 from pgdsl.pcfg.rule_table import RuleTable
 
 #: A draw is given up after this many steps for each word that it may have.
