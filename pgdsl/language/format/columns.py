@@ -34,8 +34,12 @@ class Line:
 def spell(token: Token) -> str:
     """Return *token* with its arrow or the spaces inside it made canonical."""
     if token.type in ("WEIGHT", "RULE_WEIGHT"):
-        return f"[{token[1:-1].strip()}]"
+        return spell_weight(token)
     return "->" if token.type == "_ARROW" else token
+
+
+def spell_weight(weight: str) -> str:
+    return f"[{weight[1:-1].strip()}]"
 
 
 def align_cells(rows: Sequence[Sequence[str]]) -> list[str]:

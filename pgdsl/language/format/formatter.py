@@ -1,11 +1,13 @@
 """Lays source text out canonically. Only spaces, blank lines and arrows change."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from pgdsl.compute.collection import collection_paused
 from pgdsl.grammar.diagnostics import GrammarError, Source
 from pgdsl.io.files import StrPath, normalise, write_text
+from pgdsl.language.format.bulk_lines import listed_words, rule_parts
 from pgdsl.language.format.columns import (
     INDENT,
     Line,
@@ -18,7 +20,7 @@ from pgdsl.language.format.columns import (
 )
 from pgdsl.language.format.declaration_layout import lay_out_declaration
 from pgdsl.language.modules.sources import read_source
-from pgdsl.language.syntax.bulk import PLAIN_RULES
+from pgdsl.language.syntax.bulk import PLAIN_RULES, head_of
 from pgdsl.language.syntax.parser import Statement, parse_file
 
 _RULES = "the table of rules"
@@ -34,6 +36,7 @@ def format_file(path: StrPath, *, check: bool = False) -> bool:
     return formatted != text
 
 
+@collection_paused()
 def format_text(text: str, name: str = "<text>") -> str:
     """Return *text* in the canonical layout, or raise `GrammarError` if it has bad syntax."""
     text = normalise(text)
@@ -43,7 +46,7 @@ def format_text(text: str, name: str = "<text>") -> str:
     lines, position = [Line()], 0
     for statement in statements:
         _break_lines(lines, text[position : statement.span.start], keeps_backslash=False)
-        lines += _laid_out(statement, _lines_of(statement))
+        lines += _laid_out(statement)
         position = statement.span.end
     _break_lines(lines, f"{text[position:]}\n", keeps_backslash=False)
     _align_tables(lines)
@@ -75,33 +78,49 @@ def _lines_of(statement: Statement) -> list[Line]:
     return lines
 
 
-def _laid_out(statement: Statement, lines: list[Line]) -> list[Line]:
+def _laid_out(statement: Statement) -> list[Line]:
+    if statement.kind == "plain_rules":
+        rules = rule_parts(statement.span)
+        return [Line("", text, _cells(parts) if parts else (), _RULES) for parts, text in rules]
+    if statement.kind == "word_list" and statement.tree is None:
+        entries, comments = zip(*listed_words(statement.span), strict=True)
+        lines = [Line(comment=comment) for comment in comments]
+        return _word_list_lines(head_of(statement.span).text, lines, entries)
+    lines = _lines_of(statement)
     if statement.kind == "word_list":
-        return _word_list_lines(lines)
+        del lines[0].tokens[:3], lines[-1].tokens[-1]
+        return _word_list_lines(statement.tokens[0], lines, list(map(_entries, lines)))
     if statement.kind in _ONE_LINE:
         first, *others = statement.tokens
         return [Line(" ".join(["".join(first.split()), *others]))]
-    if statement.kind in ("rule", "plain_rules"):
+    if statement.kind == "rule":
         for line in (line for line in lines if line.tokens or line.continues):
-            parts = list(map(spell, line.tokens))
-            head = parts.pop(0) if parts[1:2] == ["->"] else ""
-            mark = parts.pop(0) if parts[:1] in (["->"], ["|"]) else ""
-            weight = parts.pop() if parts and parts[-1][0] == "[" and "|" not in parts else ""
-            line.cells, line.table = (head, mark, " ".join(parts), weight), _RULES
+            line.cells, line.table = _cells(list(map(spell, line.tokens))), _RULES
     else:
         lay_out_declaration(statement, lines)
     return lines
 
 
-def _word_list_lines(lines: list[Line]) -> list[Line]:
+def _cells(parts: list[str]) -> tuple[str, ...]:
+    """Return the head, the arrow or bar, the body and the weight on one line of a rule."""
+    head = parts.pop(0) if parts[1:2] == ["->"] else ""
+    mark = parts.pop(0) if parts[:1] in (["->"], ["|"]) else ""
+    weight = parts.pop() if parts and parts[-1][0] == "[" and "|" not in parts else ""
+    return head, mark, " ".join(parts), weight
+
+
+def _entries(line: Line) -> list[ListedWord]:
+    listed: list[ListedWord] = []
+    for token in line.tokens:
+        is_weight = token.type == "RULE_WEIGHT"
+        listed.append((listed.pop()[0], spell(token)) if is_weight else (token, ""))
+    return listed
+
+
+def _word_list_lines(
+    head: str, lines: list[Line], entries: Sequence[Sequence[ListedWord]]
+) -> list[Line]:
     """Of a list on several lines, the braces get their own."""
-    head = lines[0].tokens[0]
-    del lines[0].tokens[:3], lines[-1].tokens[-1]
-    entries: list[list[ListedWord]] = [[] for _ in lines]
-    for line, listed in zip(lines, entries, strict=True):
-        for token in line.tokens:
-            is_weight = token.type == "RULE_WEIGHT"
-            listed.append((listed.pop()[0], spell(token)) if is_weight else (token, ""))
     if len(lines) == 1:
         braced = " ".join(["{", *filter(None, align_entries(entries)), "}"])
         return [Line(cells=(head, "->", braced, ""), table=_RULES)]

@@ -1,10 +1,12 @@
 import re
+from unittest.mock import patch
 
 from hypothesis import given, settings
 
 from pgdsl.grammar.diagnostics import GrammarError, Source
 from pgdsl.io.files import write_text
 from pgdsl.io.locations import GRAMMARS, STDLIB
+from pgdsl.language.format import formatter
 from pgdsl.language.format.formatter import format_text
 from pgdsl.language.modules.module import read_module
 from pgdsl.language.modules.sources import read_source
@@ -45,6 +47,13 @@ def test_formatting_is_idempotent_and_keeps_meaning_and_comments(text):
 
 
 @settings(max_examples=settings().max_examples * 4)
+@given(untidy_texts() | nltk_texts())
+def test_what_is_read_in_bulk_is_laid_out_as_if_it_were_parsed(text):
+    in_bulk = format_text(text)
+    with patch.object(formatter, "PLAIN_RULES", re.compile("(?!)")):
+        assert format_text(text) == in_bulk
+
+
 @given(garbled_texts)
 def test_garbled_text_is_refused_or_keeps_its_meaning(text):
     try:
