@@ -5,6 +5,7 @@ that listing and sampling need know nothing of it.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from math import log
 from random import Random
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from pgdsl.frames.fusions import Fusions, Tag, fused_text
 
 _NOTE = "\0"
+_FORMS_REMEMBERED = 50_000
 
 
 class Step(NamedTuple):
@@ -28,10 +30,12 @@ class Writer:
 
     def __init__(self, fusions: Fusions) -> None:
         self._fusions = fusions
+        # Each form is held against all the lines, and the same forms come in most sentences.
+        self._sides = lru_cache(_FORMS_REMEMBERED)(fusions.sides)
 
     def note(self, text: str, tag: Tag | None) -> str:
         """Return *text* with its note, if it needs one. With no *tag* it never fuses."""
-        first, second = self._fusions.sides(text, tag) if tag and self._fusions else (0, 0)
+        first, second = self._sides(text, tag) if tag and self._fusions else (0, 0)
         return f"{text}{_NOTE}{first}{_NOTE}{second}" if first or second or not text else text
 
     def steps(self, held: str, word: str) -> list[Step]:

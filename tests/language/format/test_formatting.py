@@ -46,7 +46,6 @@ def test_formatting_is_idempotent_and_keeps_meaning_and_comments(text):
     assert comments(check_formatting(text)) == comments(text)
 
 
-@settings(max_examples=settings().max_examples * 4)
 @given(untidy_texts() | nltk_texts())
 def test_what_is_read_in_bulk_is_laid_out_as_if_it_were_parsed(text):
     in_bulk = format_text(text)
@@ -54,6 +53,7 @@ def test_what_is_read_in_bulk_is_laid_out_as_if_it_were_parsed(text):
         assert format_text(text) == in_bulk
 
 
+@settings(max_examples=settings().max_examples * 4)
 @given(garbled_texts)
 def test_garbled_text_is_refused_or_keeps_its_meaning(text):
     try:
