@@ -510,14 +510,21 @@ class Model(GrammarForms):
         parsed: StrPath | Iterable[StrPath],
         *,
         at_least: int = 2,
+        parts: StrPath | None = None,
+        frequencies: str = "none",
         relations: StrPath | None = None,
         advance: Callable[[int], None] = lambda sentences: None,
     ) -> pgdsl.CorpusFit:
-        """Return ``word`` lines and weights for the lemmas of *parsed* CoNLL-U files."""
+        """Return ``word`` lines and weights for the lemmas of *parsed* CoNLL-U files.
+
+        *parts* and *frequencies* are as in ``pgdsl fit lexicon``.
+        """
         from pgdsl.fitting.corpus.fits import count_lexicon
         from pgdsl.fitting.corpus.observations import observe
 
-        return count_lexicon(self.grammar, observe(parsed, relations, advance), at_least)
+        return count_lexicon(
+            self.grammar, lambda: observe(parsed, relations, advance), at_least, parts, frequencies
+        )
 
     def extend(
         self,

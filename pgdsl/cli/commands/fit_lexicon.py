@@ -21,13 +21,37 @@ from pgdsl.cli.output.messages import progress, show_note
     metavar="N",
     help="Leave out the lemmas with a lower count [2].",
 )
+@click.option(
+    "--parts",
+    metavar="german|dutch|FILE",
+    help="A table of principal parts, which hold whatever the text seems to show.",
+)
+@click.option(
+    "--frequencies",
+    metavar="LANGUAGE",
+    default="none",
+    help="Keep a rare word only if wordfreq's list for this code, such as de, has it [none].",
+)
 @click.option("--relations", metavar="NAME|FILE", help="The table of relations [the best fit].")
 def command(
-    grammar: str, parsed: tuple[Path, ...], output: Path, at_least: int, relations: str | None
+    grammar: str,
+    parsed: tuple[Path, ...],
+    output: Path,
+    at_least: int,
+    parts: str | None,
+    frequencies: str,
+    relations: str | None,
 ) -> None:
     """Write word lines for GRAMMAR's frames, from the CoNLL-U files at or under PARSED."""
     model = load_model(grammar)
     with progress("sentences") as advance:
-        fit = model.fit_lexicon(parsed, at_least=at_least, relations=relations, advance=advance)
+        fit = model.fit_lexicon(
+            parsed,
+            at_least=at_least,
+            parts=parts,
+            frequencies=frequencies,
+            relations=relations,
+            advance=advance,
+        )
     fit.save(output)
     show_note(*fit.notes, f'wrote {output}; a grammar takes it with: use "{output}"')

@@ -28,8 +28,15 @@ class ChoiceCounts:
     branch could have been there and was not. *roots* has the uses of each variant's features.
     """
 
-    def __init__(self, compiled: CompiledProduction, readings: Mapping[Reading, int]) -> None:
+    def __init__(
+        self,
+        compiled: CompiledProduction,
+        readings: Mapping[Reading, int],
+        word_units: Mapping[str, float],
+    ) -> None:
         self._compiled = compiled
+        #: For each frame of content words, the count of a word that weighs 1.
+        self.word_units = word_units
         self._open_branches = cache(self._find_open_branches)
         self.taken: Counter[WeightKey] = Counter()
         self.declined: Counter[WeightKey] = Counter()
@@ -37,16 +44,27 @@ class ChoiceCounts:
         #: The uses of each word in each frame, also in phrases that are in no known place.
         self.words: Counter[WeightKey] = Counter()
         shapes: Counter[tuple[str, Variant, tuple[_Place, ...]]] = Counter()
+        values: Counter[tuple[str, str, int]] = Counter()
         for reading, count in readings.items():
             shapes[reading.function, reading.variant, self._bounded(reading)] += count
-            if reading.is_listed:
-                key = WeightKey(Weighed.WORD, reading.lemma, None, reading.variant.frame)
+            if function := reading.function:
+                values[
+                    function, reading.variant.category, reading.variant.features & reading.features
+                ] += count
+            if reading.listed:
+                key = WeightKey(Weighed.WORD, reading.listed, None, reading.variant.frame)
                 self.words[key] += count
         self.sentences = sum(count for (function, *_), count in shapes.items() if function == ROOT)
         scales = _scales(shapes)
         for (function, variant, branches), count in shapes.items():
             if scale := scales.get((function, variant.category)):
                 self._add(function, variant, branches, count * scale)
+        space = compiled.space
+        for (function, category, features), count in values.items():
+            # Marks are counted with the variant, since a tagger's may not be the grammar's.
+            for value in space.settled(features | space.fields_of(space.marks)):
+                key = WeightKey(Weighed.VALUE, value, function=function)
+                self.taken[key] += count * scales.get((function, category), 0)  # type: ignore[assignment]
 
     def _bounded(self, reading: Reading) -> tuple[_Place, ...]:
         """Return the phrases of a reading, without the modifiers past the grammar's bound."""

@@ -1,15 +1,21 @@
 """What ``fit weights`` and ``fit lexicon`` make of parsed text: a module, and notes on it."""
 
+from collections import Counter
+from collections.abc import Callable
+
 import attrs
 
+from pgdsl.compute.collection import collection_paused
 from pgdsl.errors import InputError
 from pgdsl.fitting.corpus.choices import ChoiceCounts
 from pgdsl.fitting.corpus.lexicon import make_lexicon
 from pgdsl.fitting.corpus.observations import Observations
 from pgdsl.fitting.corpus.order import arrival_lines
-from pgdsl.fitting.corpus.readings import FrameReader
+from pgdsl.fitting.corpus.readings import FrameReader, Reading
+from pgdsl.fitting.corpus.stated_parts import read_stated_parts
 from pgdsl.fitting.corpus.trees import ROOT
 from pgdsl.fitting.corpus.weights import fit_counted_weights
+from pgdsl.fitting.corpus.words import LexiconOptions
 from pgdsl.fitting.weights.estimation import MODULE_TITLE
 from pgdsl.fitting.weights.options import FitOptions
 from pgdsl.frames.compiled import CompiledProduction, compile_production
@@ -17,6 +23,7 @@ from pgdsl.grammar.grammar import Grammar
 from pgdsl.io.files import StrPath, write_grammar_text
 from pgdsl.language.format.declaration_printer import print_value, print_weights
 from pgdsl.prose import counted
+from pgdsl.treebanks.broad.frequency_lists import read_frequency_list
 
 _LEXICON_TITLE = "Words found by pgdsl fit lexicon."
 
@@ -45,11 +52,19 @@ class CorpusFit:
 def count_weights(grammar: Grammar, corpus: Observations, options: FitOptions) -> CorpusFit:
     """Return the weights under which *grammar* makes each choice as often as *corpus* does."""
     compiled = _frames_of(grammar)
-    readings, unread = FrameReader(compiled, corpus).readings()
+    readings: Counter[Reading] = Counter()
+    unread = 0
+    with collection_paused():
+        for _, reading, times in FrameReader(compiled, corpus).occurrences():
+            if reading:
+                readings[reading] += times
+            else:
+                unread += times
     if not any(reading.function == ROOT for reading in readings):
         hint = "check that the text is in the grammar's language, and the table of relations."
         raise InputError("the grammar has a frame for no sentence's main word", hint)
-    counts, prior = ChoiceCounts(compiled, readings), 1 if options.prior is None else options.prior
+    counts = ChoiceCounts(compiled, readings, dict.fromkeys(corpus.open_frames, corpus.word_unit))
+    prior = 1 if options.prior is None else options.prior
     weights = fit_counted_weights(grammar, compiled, counts, prior, options.iterations)
     read = readings.total()
     summary = f"counted in {corpus.summary}"
@@ -60,11 +75,26 @@ def count_weights(grammar: Grammar, corpus: Observations, options: FitOptions) -
     return CorpusFit("fit weights", MODULE_TITLE, statements, notes, order)
 
 
-def count_lexicon(grammar: Grammar, corpus: Observations, at_least: int = 2) -> CorpusFit:
-    """Return the words of *corpus* that occur *at_least* so often, for use beside *grammar*."""
+def count_lexicon(
+    grammar: Grammar,
+    read_corpus: Callable[[], Observations],
+    at_least: int,
+    parts: StrPath | None,
+    frequencies: str,
+) -> CorpusFit:
+    """Return the words that occur *at_least* so often, for use beside *grammar*.
+
+    The corpus is read last, so that any other fault is reported at once.
+    """
     if at_least < 1:
         raise InputError(f"at_least must be 1 or more, not {at_least}")
-    entries, weights, rejected = make_lexicon(_frames_of(grammar), corpus, at_least)
+    compiled = _frames_of(grammar)
+    paradigms = list(compiled.lexicon.paradigms.tables.values())
+    stated = read_stated_parts(parts, paradigms) if parts else ()
+    options = LexiconOptions(at_least, stated, read_frequency_list(frequencies))
+    corpus = read_corpus()
+    with collection_paused():
+        entries, weights, rejected = make_lexicon(compiled, corpus, options)
     if not weights:
         raise InputError(f"no word of an open class occurs {counted(at_least, 'time')} in a frame")
     lemmas = {entry.headwords[0].lemma for entry in entries}

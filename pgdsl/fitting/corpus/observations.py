@@ -1,9 +1,10 @@
 """Reads parsed text, and counts each word with its branches. No grammar is needed for this."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, combinations, islice
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import chain, combinations, count, islice
+from operator import attrgetter
 from os import PathLike
 from typing import NamedTuple
 
@@ -11,56 +12,71 @@ import attrs
 
 from pgdsl.compute.collection import collection_paused
 from pgdsl.errors import InputError
-from pgdsl.fitting.corpus.relations import Relations, choose_relations
-from pgdsl.fitting.corpus.trees import Node, nodes_of
+from pgdsl.fitting.corpus.relations import Meaning, Relations, choose_relations
+from pgdsl.fitting.corpus.trees import CLAUSE, Node, nodes_of
+from pgdsl.grammar.frames import FIRST_CONJUNCT
 from pgdsl.io.files import StrPath
 from pgdsl.prose import counted
-from pgdsl.treebanks.formats.conllu import DependencySentence, read_dependencies
+from pgdsl.treebanks.formats.conllu import DependencySentence, Token, read_dependencies
 from pgdsl.treebanks.sources import read_documents, unbroken
 
 #: The sentences from which the scheme of relations is told.
 _SAMPLE_SENTENCES = 200
 _PROGRESS_STEP = 1000
-CLAUSE = "S"
-_LOOK = itemgetter(0, 1, 2, 3)
+#: Ten in a million words.
+_USUAL_FREQUENCY = 1e-5
+_NUMBER = attrgetter("number")
+PARTICLE = ("PRT",)
+#: The marks of the phrases that stand before the midfield in any clause.
+_OPERATORS = frozenset({"+REL", "+WH"})
 
 
-class Branch(NamedTuple):
-    """A branch as its governor sees it.
+@attrs.frozen(eq=False)
+class Branch:
+    """A branch as its governor sees it. Equal ones are one object, and numbered as they are met.
 
     If the governor has to choose among its *functions*, the whole *use* is here, and is counted
     nowhere else. Otherwise only a word that is no phrase, such as a particle, has its *lemma*.
     """
 
+    number: int
     functions: tuple[str, ...]
     category: str
     features: tuple[str, ...]
-    lemma: str = ""
-    use: "Use | None" = None
+    lemma: str
+    use: "Use | None"
 
 
-class Use(NamedTuple):
-    """A word with its branches. *frames* are those it may have if the grammar does not list it.
-
-    Only a word with no such frames has its *form*, by which a function word is found.
-    """
+@attrs.frozen(eq=False)
+class Shape:
+    """All that is known of a word in its sentence but its spelling. Equal ones are one object."""
 
     function: str
     category: str
-    lemma: str
-    form: str
-    frames: tuple[str, ...]
-    features: tuple[str, ...]
+    meaning: Meaning
+    phrase_features: tuple[str, ...]
     branches: tuple[Branch, ...]
 
+    @cached_property
+    def particle(self) -> str:
+        return next((each.lemma for each in self.branches if each.functions == PARTICLE), "")
 
-class Form(NamedTuple):
-    """One spelling of a word of an open class. The class is known by its first frame, *kind*."""
+
+class Use(NamedTuple):
+    """A word with its branches."""
+
+    shape: Shape
+    lemma: str
+    form: str
+
+
+class Reference(NamedTuple):
+    """A word of an open class, and the *features* that a pronoun shows it to have."""
 
     kind: str
-    lemma: str
-    text: str
+    form: str
     features: tuple[str, ...]
+    is_relative: bool
 
 
 #: The function of a branch, and its features.
@@ -74,10 +90,20 @@ class Observations:
     scheme: str
     sentences: int = 0
     uses: Counter[Use] = attrs.Factory(Counter)
-    forms: Counter[Form] = attrs.Factory(Counter)
-    #: Every word of the text, in lower case.
+    references: Counter[Reference] = attrs.Factory(Counter)
+    #: Every word of the text, as it is written.
     spellings: Counter[str] = attrs.Factory(Counter)
     orders: Counter[tuple[Sister, Sister]] = attrs.Factory(Counter)
+
+    @property
+    def open_frames(self) -> set[str]:
+        """The frames of content words."""
+        return {name for each in {use.shape.meaning for use in self.uses} for name in each.frames}
+
+    @property
+    def word_unit(self) -> float:
+        """The count of a content word that weighs 1, as one does that a user adds."""
+        return max(1.0, self.spellings.total() * _USUAL_FREQUENCY)
 
     @property
     def summary(self) -> str:
@@ -96,13 +122,13 @@ def observe(
     if not sample:
         raise InputError("there is no parsed sentence in these files", "give CoNLL-U files.")
     table = choose_relations(relations, [token for each in sample for token in each.tokens])
-    found = Observations(table.name)
+    counter = _Counter(table)
     with collection_paused():
         for sentence in chain(sample, sentences):
-            _count(sentence, table, found)
-            if found.sentences % _PROGRESS_STEP == 0:
+            counter.count(sentence.tokens)
+            if counter.found.sentences % _PROGRESS_STEP == 0:
                 advance(_PROGRESS_STEP)
-    return found
+    return counter.found
 
 
 def _read_sentences(paths: Iterable[StrPath]) -> Iterator[DependencySentence]:
@@ -111,47 +137,51 @@ def _read_sentences(paths: Iterable[StrPath]) -> Iterator[DependencySentence]:
             yield from unbroken(read_dependencies(document))
 
 
-def _count(sentence: DependencySentence, table: Relations, found: Observations) -> None:
-    found.sentences += 1
-    found.spellings.update([token.word.lower() for token in sentence.tokens])
-    nodes = [node for node in nodes_of(sentence.tokens, table) if node.category]
-    found.uses.update([_use(node) for node in nodes if len(node.functions) < 2])
-    found.forms.update(
-        [
-            Form(node.meaning.frames[0], node.lemma, node.form, node.meaning.word_features)
-            for node in nodes
-            if node.meaning.frames
-        ]
-    )
-    for node in nodes:
-        if node.category == CLAUSE and "finite" in node.meaning.word_features:
-            _count_orders(node, found)
+class _Counter:
+    def __init__(self, table: Relations) -> None:
+        self._table = table
+        self.found = Observations(table.name)
+        self._shape = cache(Shape)
+        numbers = count()
+        self._branch_with = cache(lambda *fields: Branch(next(numbers), *fields))
+
+    def count(self, tokens: Sequence[Token]) -> None:
+        found = self.found
+        found.sentences += 1
+        found.spellings.update([token.word for token in tokens])
+        nodes = [node for node in nodes_of(tokens, self._table) if node.category]
+        found.uses.update([self._use(node) for node in nodes if len(node.functions) < 2])
+        for node in nodes:
+            if node.category == CLAUSE and "finite" in node.meaning.word_features:
+                _count_orders(node, found)
+            elif (noun := node.antecedent) and noun.meaning.frames:
+                shown = node.meaning.antecedent, node.is_relative
+                found.references[Reference(noun.meaning.frames[0], noun.form, *shown)] += 1
+
+    def _use(self, node: Node) -> Use:
+        branches = [self._branch(each) for each in node.branches if each.functions]
+        branches.sort(key=_NUMBER)
+        function = node.functions[-1] if node.functions else ""
+        shape = self._shape(
+            function, node.category, node.meaning, node.phrase_features, tuple(branches)
+        )
+        return Use(shape, node.lemma, node.form)
+
+    def _branch(self, node: Node) -> Branch:
+        if not node.category:
+            return self._branch_with(node.functions, "", (), node.lemma.lower(), None)
+        # A frame selects a clause by its form. A noun's case follows from its function.
+        features = _clause_features(node) if node.category == CLAUSE else ()
+        use = self._use(node) if len(node.functions) > 1 else None
+        return self._branch_with(node.functions, node.category, features, "", use)
 
 
-def _features(node: Node) -> tuple[str, ...]:
-    return node.meaning.word_features + node.phrase_features
-
-
-def _use(node: Node) -> Use:
-    frames = node.meaning.frames
-    return Use(
-        node.functions[-1] if node.functions else "",
-        node.category,
-        node.lemma,
-        "" if frames else node.form,
-        frames,
-        _features(node),
-        tuple(sorted([_branch(each) for each in node.branches if each.functions], key=_LOOK)),
-    )
-
-
-def _branch(node: Node) -> Branch:
-    if not node.category:
-        return Branch(node.functions, "", (), node.lemma.lower())
-    # A frame selects its complement by the verb's form. A noun's case follows from its function.
-    features = _features(node) if node.category == CLAUSE else ()
-    use = _use(node) if len(node.functions) > 1 else None
-    return Branch(node.functions, node.category, features, "", use)
+def _clause_features(clause: Node) -> tuple[str, ...]:
+    """Joined clauses have the form of the first."""
+    verb = clause
+    while verb.branches and verb.branches[0].functions == (FIRST_CONJUNCT,):
+        verb = verb.branches[0]
+    return verb.meaning.word_features + clause.phrase_features
 
 
 def _count_orders(verb: Node, found: Observations) -> None:
@@ -165,7 +195,9 @@ def _count_orders(verb: Node, found: Observations) -> None:
             if branch.category == CLAUSE and branch.functions == ("CMP",):
                 verbs += [branch] * ("finite" not in branch.meaning.word_features)
             elif branch.category == "NP" and len(branch.functions) == 1:
-                phrases.append(branch)
+                phrases += [branch] * _OPERATORS.isdisjoint(branch.meaning.word_features)
+    if len(phrases) < 2:
+        return
     is_verb_final = all(each.position < verb.position for each in phrases)
     midfield = [each for each in phrases if is_verb_final or each.position > verb.position]
     midfield.sort(key=lambda each: each.position)

@@ -7,18 +7,14 @@ from itertools import product
 from operator import or_
 from typing import NamedTuple
 
-from pgdsl.fitting.corpus.observations import Branch, Observations, Use
-from pgdsl.fitting.corpus.trees import ROOT
+from pgdsl.fitting.corpus.habits import OBJECT, Habit, Habits, selectable
+from pgdsl.fitting.corpus.observations import PARTICLE, Branch, Observations, Shape, Use
+from pgdsl.fitting.corpus.trees import CLAUSE, ROOT
 from pgdsl.frames.compiled import CompiledProduction
 from pgdsl.frames.lexicon.words import Lexeme
 from pgdsl.frames.variants import Segment, Unified, Variant
-from pgdsl.grammar.frames import Role
+from pgdsl.grammar.frames import Quantity, Role
 
-#: A verb selects a word of a closed class, such as a preposition, if the two come together this
-#: often, in this share of the verb's uses, and this many times as often as chance would have it.
-_SELECTING_COUNT = 4
-_SELECTING_SHARE = 0.12
-_SELECTING_RATIO = 3.0
 #: More branches with a choice of functions than this are all given their last.
 _MOST_CHOICES = 4
 
@@ -30,16 +26,37 @@ class Reading(NamedTuple):
     """A use as the grammar has it. *selected* is what its branches demand of the word."""
 
     function: str
-    lemma: str
-    #: The frames that the table of relations opens to it.
-    open_frames: tuple[str, ...]
-    is_listed: bool
+    #: The grammar's lemma, if it lists the word in this frame.
+    listed: str
     variant: Variant
     #: The function and category of each branch. A word of the frame has no category.
     branches: tuple[tuple[str, str], ...]
-    particle: str
     features: int
     selected: int
+
+
+class Occurrence(NamedTuple):
+    """A use, how many *times* it occurs, and its reading if any frame fits it."""
+
+    use: Use
+    reading: Reading | None
+    times: int
+
+
+class _Places(NamedTuple):
+    """The functions that a variant *needs* once each, and all that it *allows*."""
+
+    needs: frozenset[str]
+    allows: frozenset[str]
+
+    def take(self, functions: Sequence[str]) -> bool:
+        return self.allows.issuperset(functions) and all(
+            functions.count(f) == 1 for f in self.needs
+        )
+
+
+#: A word's entry in one frame: its lemma if the grammar lists it, the frame and its features.
+_Candidate = tuple[str, str, int]
 
 
 class FrameReader:
@@ -51,34 +68,42 @@ class FrameReader:
         self._observations = observations
         self._bits = {name: bit for bit, name in compiled.space.values.items()}
         self._feet = self._find_feet()
+        branches = (branch for each in compiled.lineages.values() for branch in each.branches)
+        self._repeated = {each.function for each in branches if each.quantity is Quantity.ANY}
         self._stated_by_frames: dict[str, int] = defaultdict(int)
         for frame in compiled.frames.values():
             for variant in frame.variants:
                 self._stated_by_frames[frame.category] |= variant.to_state
-        self._selected = _selected_pairs(observations.uses)
+        self._habits = Habits(observations.uses)
+        self._takes_object = {
+            name: any(OBJECT in variant.phrase_segments for variant in frame.variants)
+            for name, frame in compiled.frames.items()
+        }
         self.features = cache(self._features)
         self._listed = cache(self._find_listed)
+        self._entries = cache(self._find_entries)
+        self._read = cache(self._read_shape)
         self._fit = cache(self._find_variant)
         self._roots_of = cache(_roots_of)
-        self._lexeme_features = cache(_features_of)
+        self._branch_features = cache(self._find_branch_features)
+        self._variants_taking = cache(self._find_variants_taking)
+        self._variants_by_places = cache(self._group_variants)
 
-    def readings(self) -> tuple[Counter[Reading], int]:
-        """Return how often each reading occurs, and the number of uses that have none."""
-        found: Counter[Reading] = Counter()
-        unread, uses = 0, self._observations.uses
+    def occurrences(self) -> Iterator[Occurrence]:
+        """Yield each use of the corpus with its reading."""
+        uses = [(use, use.shape.function, n) for use, n in self._observations.uses.items()]
         while uses:
-            below: Counter[Use] = Counter()
-            for use, count in uses.items():
-                reading, functions = self._read(use)
-                if reading:
-                    found[reading] += count
-                else:
-                    unread += count
-                for branch, function in zip(use.branches, functions, strict=True):
-                    if branch.use:
-                        below[branch.use._replace(function=function)] += count
-            uses = below
-        return found, unread
+            below: Counter[tuple[Use, str]] = Counter()
+            for use, function, count in uses:
+                shape = use.shape
+                entries = self._entries(
+                    shape.category, use.lemma, use.form, shape.particle, bool(shape.meaning.frames)
+                )
+                reading, chosen = self._read(shape, function, entries, self._habits.of(use))
+                yield Occurrence(use, reading, count)
+                for each in chosen:
+                    below[each] += count
+            uses = [(use, function, count) for (use, function), count in below.items()]
 
     def _features(self, written: tuple[str, ...]) -> int:
         """Return the values that the grammar knows. Of two that conflict, the first holds."""
@@ -102,77 +127,101 @@ class FrameReader:
         return dict(feet)
 
     def _find_listed(self, category: str, lemma: str, form: str) -> list[Lexeme]:
-        """A parser's lemmas for function words are not the grammar's, so the form comes first."""
         lexicon = self._compiled.lexicon
-        by_form = (lexicon.with_form(each) for each in (form, form.lower()) if form)
+        by_form = [lexicon.with_form(each) for each in (form, form.lower()) if form]
         for lexemes in (*by_form, lexicon.lexemes(lemma), lexicon.lexemes(lemma.lower())):
             if alike := [each for each in lexemes if each.word_class.frame.category == category]:
                 return alike
         return []
 
-    def _read(self, use: Use) -> tuple[Reading | None, Sequence[str]]:
-        """Return the reading of *use*, if it has one, and the function of each branch."""
-        features = self.features(use.features)
-        root = self._feet.get((use.function, use.category), self._space.anything)
-        particle = next((b.lemma for b in use.branches if b.functions == ("PRT",)), "")
-        listed = self._listed(use.category, use.lemma, use.form)
-        candidates = [
-            (each.lemma, True, each.word_class.frame.name, self._lexeme_features(each))
-            for each in listed
-            if (each.particle or "") == particle
-        ]
-        frames, anything = self._compiled.frames, self._space.anything
-        candidates += ((use.lemma, False, name, anything) for name in use.frames if name in frames)
-        for functions in self._choices(use):
-            placed = tuple(
-                (function, branch.category, self._branch_features(branch, function))
-                for function, branch in zip(functions, use.branches, strict=True)
-                if function != "PRT"
-            )
-            for lemma, is_listed, frame, word in candidates:
-                if fit := self._fit(frame, word, features, root, placed):
-                    branches = tuple(each[:2] for each in placed)
-                    variant, selected = fit
-                    of_word = use.function, lemma, use.frames, is_listed
-                    reading = Reading(*of_word, variant, branches, particle, features, selected)
-                    return reading, functions
-        return None, [branch.functions[-1] for branch in use.branches]
+    def _find_entries(
+        self, category: str, lemma: str, form: str, particle: str, is_open: bool
+    ) -> tuple[_Candidate, ...]:
+        """A parser's lemmas for function words are not the grammar's, so their form comes first.
 
-    def _choices(self, use: Use) -> Iterator[tuple[str, ...]]:
-        """Yield the ways to give the branches their functions, the preferred ones first."""
-        options = [self._functions(use, branch) for branch in use.branches]
+        A lemmatiser may or may not write a particle that stands apart onto its verb.
+        """
+        if is_open and (lemma.lower() != form.lower() or category != CLAUSE):
+            form = ""
+        spelt = (lemma, particle + lemma, lemma + particle) if particle else (lemma,)
+        return tuple(
+            (each.lemma, each.word_class.frame.name, _features_of(each))
+            for text in spelt
+            for each in self._listed(category, text, form)
+            if each.particle or not particle
+        )
+
+    def _read_shape(
+        self, shape: Shape, function: str, entries: tuple[_Candidate, ...], habit: Habit
+    ) -> tuple[Reading | None, list[tuple[Use, str]]]:
+        """Return the reading of a word, and the function of each branch that has a choice."""
+        features = self.features(shape.meaning.word_features + shape.phrase_features)
+        root = self._feet.get((function, shape.category), self._space.anything)
+        names = [name for name in shape.meaning.frames if name in self._compiled.frames]
+        if habit.is_reflexive:
+            names.sort(key=self._takes_object.__getitem__)
+        candidates = [*entries, *(("", name, self._space.anything) for name in names)]
+        branches = [branch for branch in shape.branches if self._counts(branch)]
+        options = [_functions(branch, shape, habit) for branch in branches]
         if sum(len(each) > 1 for each in options) > _MOST_CHOICES:
             options = [each[-1:] for each in options]
-        return product(*options)
+        for functions in product(*options):
+            placed = tuple(
+                (name, branch.category, self._branch_features(branch, name))
+                for name, branch in zip(functions, branches, strict=True)
+            )
+            for lemma, frame, word in candidates:
+                if fit := self._fit(frame, word, features, root, placed):
+                    variant, selected = fit
+                    places = tuple(each[:2] for each in placed)
+                    chosen = [(b.use, f) for b, f in zip(branches, functions, strict=True) if b.use]
+                    return Reading(function, lemma, variant, places, features, selected), chosen
+        return None, [(branch.use, branch.functions[-1]) for branch in branches if branch.use]
 
-    def _functions(self, use: Use, branch: Branch) -> Sequence[str]:
-        """A function word is a complement only of a verb that selects it, or has no other."""
-        if branch.use is None or branch.use.frames or branch.category == "NP" or not use.frames:
-            return branch.functions
-        is_selected = (use.lemma, branch.use.lemma.lower()) in self._selected
-        return branch.functions if is_selected else branch.functions[-1:]
+    def _counts(self, branch: Branch) -> bool:
+        """A modifier of a kind that the grammar lacks says nothing about the frame."""
+        function = branch.functions[-1]
+        is_strange = function in self._repeated and (function, branch.category) not in self._feet
+        return branch.functions != PARTICLE and not is_strange
 
-    def _branch_features(self, branch: Branch, function: str) -> int:
+    def _find_branch_features(self, branch: Branch, function: str) -> int:
         """Return what a branch is. For a function word that may be selected, its entry says."""
         if branch.use is None or branch.category == "NP" or function == branch.functions[-1]:
             return self.features(branch.features)
+        shape, lemma, form = branch.use
         foot = self._feet.get((function, branch.category), 0)
-        lexemes = self._listed(branch.category, branch.use.lemma, branch.use.form)
-        roots = (root for lexeme in lexemes for root in self._roots_of(lexeme))
+        word = self.features(shape.meaning.word_features)
+        lexemes = self._listed(branch.category, lemma, form)
+        roots = (root for lexeme in lexemes for root in self._roots_of(lexeme, word))
         return next((root for root in roots if self._space.is_possible(root & foot)), 0)
+
+    def _find_variants_taking(self, frame: str, functions: tuple[str, ...]) -> list[Variant]:
+        """Return the variants that take just these *functions*, the least marked first."""
+        taking = self._variants_by_places(frame).items()
+        variants = (each for places, own in taking if places.take(functions) for each in own)
+        return sorted(variants, key=_markedness)
+
+    def _group_variants(self, frame: str) -> dict[_Places, list[Variant]]:
+        groups = defaultdict(list)
+        for variant in self._compiled.frames[frame].variants:
+            single = (name for name, each in variant.phrase_segments.items() if each.again is None)
+            named = (s.function for s in variant.segments if s.role in (Role.WORD, Role.PHRASE))
+            groups[_Places(frozenset(single), frozenset(named))].append(variant)
+        return groups
 
     def _find_variant(
         self, frame: str, word: int, features: int, root: int, placed: tuple[_Placed, ...]
     ) -> tuple[Variant, int] | None:
         """Return the variant that fits and is least marked, and what its branches select."""
         space, decisive = self._space, self._compiled.decisive
-        fits, lexical = [], self._stated_by_frames[self._compiled.frames[frame].category]
-        for variant in self._compiled.frames[frame].variants:
+        variants = self._variants_taking(frame, tuple(sorted([each[0] for each in placed])))
+        for variant in variants:
             # Of what a tagger says, only what tells variants apart has to be right.
-            stated = space.keep(features, decisive[variant.category] | lexical)
-            state = variant.begin(root & stated) if _has_places(variant, placed) else None
+            told = decisive[variant.category] | self._stated_by_frames[variant.category]
+            if not (state := variant.begin(root & space.keep(features, told))):
+                continue
             anchor = variant.anchor
-            state = state and variant.attach(state, anchor, word & anchor.options[0].features)
+            state = variant.attach(state, anchor, word & anchor.options[0].features)
             selected = space.anything
             for function, category, branch in placed:
                 segment = variant.phrase_segments.get(function)
@@ -181,26 +230,19 @@ class FrameReader:
                     only_word = segment.ties & anchor.ties & ~variant.root_ties
                     selected &= space.keep(branch, variant.fields_of(only_word))
             if state:
-                fits.append((variant, selected))
-        return min(fits, key=lambda fit: _markedness(fit[0]), default=None)
+                return variant, selected
+        return None
+
+
+def _functions(branch: Branch, governor: Shape, habit: Habit) -> Sequence[str]:
+    """A function word is a complement only of a verb that selects it, or has no other."""
+    word = selectable(branch) if governor.meaning.frames else ""
+    return branch.functions[-1:] if word and word not in habit.selects else branch.functions
 
 
 def _markedness(variant: Variant) -> tuple[int, int]:
     """A variant is not given an optional word, such as *that*, which the text does not show."""
     return variant.space.departures(variant.features), len(variant.segments)
-
-
-def _has_places(variant: Variant, placed: Sequence[_Placed]) -> bool:
-    """Say whether the phrases of *placed* are just those that *variant* takes."""
-    counts = Counter(function for function, category, _ in placed if category)
-    segments = variant.phrase_segments
-    words = {function for function, category, _ in placed if not category}
-    optional_words = (s.function for s in variant.segments if s.role is Role.WORD)
-    return (
-        counts.keys() <= segments.keys()
-        and all(counts[name] == 1 for name, each in segments.items() if each.again is None)
-        and words <= set(optional_words)
-    )
 
 
 def _attach(
@@ -215,31 +257,12 @@ def _features_of(lexeme: Lexeme) -> int:
     return reduce(or_, (cell.features for cell in lexeme.word_class.cells), 0)
 
 
-def _roots_of(lexeme: Lexeme) -> list[int]:
-    """Return the features that a phrase can have which this word heads."""
+def _roots_of(lexeme: Lexeme, features: int) -> list[int]:
+    """Return the features that a phrase can have which this word heads with *features*."""
     return [
         state[0][1]
         for variant in lexeme.word_class.frame.variants[:1]
         for cell in lexeme.word_class.cells
         if (start := variant.begin(variant.features))
-        and (state := variant.attach(start, variant.anchor, cell.features))
+        and (state := variant.attach(start, variant.anchor, cell.features & features))
     ]
-
-
-def _selected_pairs(uses: Counter[Use]) -> set[tuple[str, str]]:
-    """Return each verb with the function words that it selects, as far as counts can tell."""
-    pairs: Counter[tuple[str, str]] = Counter()
-    heads: Counter[str] = Counter()
-    words: Counter[str] = Counter()
-    for use, count in uses.items():
-        heads[use.lemma] += count
-        for lemma in {b.use.lemma.lower() for b in use.branches if b.use and not b.use.frames}:
-            pairs[use.lemma, lemma] += count
-            words[lemma] += count
-    total = sum(heads[head] for head in {head for head, _ in pairs})
-    return {
-        (head, word)
-        for (head, word), count in pairs.items()
-        if count >= _SELECTING_COUNT
-        and count / heads[head] >= max(_SELECTING_SHARE, _SELECTING_RATIO * words[word] / total)
-    }

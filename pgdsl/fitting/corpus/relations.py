@@ -1,10 +1,12 @@
 """The table that says what a parser's relations and tags are in a mobile."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+import attrs
 
 from pgdsl.errors import InputError, suggest_name
 from pgdsl.io.files import StrPath
@@ -15,13 +17,17 @@ from pgdsl.treebanks.formats.conllu import Token
 _FOLDER = GRAMMARS / "data" / "relations"
 #: The rows that turn the features of CoNLL-U into a grammar's. They follow those of any table.
 _MORPHOLOGY = "morphology"
-_COLUMNS = ("word", "head", "function", "moves", "category", "frames", "features", "lemma", "adds")
+_COLUMNS = (
+    *("word", "head", "function", "moves", "category", "frames", "features", "lemma", "adds"),
+    *("doubts", "antecedent"),
+)
 #: A table suits a corpus if it names the relations of this share of the words.
 _LEAST_SHARE_KNOWN = 0.6
 
-Tags = frozenset[str]
+#: A set of the tags that a table names, with a bit for each.
+Tags = int
 #: For each term of a test: whether a word must have any of the tags, or none.
-_Test = tuple[tuple[bool, Tags], ...]
+_Test = tuple[tuple[bool, frozenset[str]], ...]
 
 
 class Move(StrEnum):
@@ -48,26 +54,33 @@ class _Row(NamedTuple):
     features: tuple[str, ...]
     lemma: str
     adds: tuple[str, ...]
+    doubts: tuple[str, ...]
+    antecedent: tuple[str, ...]
 
 
-class Meaning(NamedTuple):
+@attrs.frozen(eq=False)
+class Meaning:
     """What all the rows that fit a word come to.
 
     Of its *functions*, it has the first that its governor can take. *frames* are those that a word
     may have which the grammar does not list. *rank* orders the words that go above one head.
     """
 
-    functions: tuple[str, ...]
-    moves: Move
-    rank: int
-    category: str
-    frames: tuple[str, ...]
-    word_features: tuple[str, ...]
+    functions: tuple[str, ...] = ()
+    moves: Move = Move.STAYS
+    rank: int = 0
+    category: str = ""
+    frames: tuple[str, ...] = ()
+    word_features: tuple[str, ...] = ()
     #: Those that come with its relation, and so belong to the whole phrase.
-    phrase_features: tuple[str, ...]
-    lemma: str
+    phrase_features: tuple[str, ...] = ()
+    lemma: str = ""
     #: The function, category and lemma of a branch that the text does not spell.
-    adds: tuple[str, ...]
+    adds: tuple[str, ...] = ()
+    #: The frames and features for which this use of the word is poor evidence.
+    doubts: tuple[str, ...] = ()
+    #: The features that a pronoun shows its antecedent to have.
+    antecedent: tuple[str, ...] = ()
 
 
 class Relations:
@@ -76,15 +89,25 @@ class Relations:
     def __init__(self, name: str, rows: Sequence[_Row]) -> None:
         self.name = name
         self._rows = rows
-        self.named = {tag for row in rows for _, tags in row.word + row.head for tag in tags}
-        self._own_tags: dict[tuple[str, ...], tuple[Tags, Tags]] = {}
+        named = sorted({tag for row in rows for _, tags in row.word + row.head for tag in tags})
+        self._bits = {tag: 1 << number for number, tag in enumerate(named)}
         self._spellings = {
             term.partition("=")[2]
-            for tag in self.named
+            for tag in named
             for term in tag.split("/", 1)
             if term.startswith(("lemma=", "form="))
         }
-        self.meaning = cache(self._meaning)
+        self._own_tags: dict[tuple[str, ...], tuple[Tags, Tags]] = {}
+        #: The tags that any row asks of a head.
+        self.of_heads = self.tags(tag for row in rows for _, tags in row.head for tag in tags)
+        self._of_relations = self.tags(tag for tag in named if tag.startswith("rel="))
+        self._rows_for_word = cache(self._passing([row.word for row in rows]))
+        self._rows_for_head = cache(self._passing([row.head for row in rows]))
+        self._combine = cache(self._combine_rows)
+        self._meaning_with = cache(Meaning)
+
+    def tags(self, names: Iterable[str]) -> Tags:
+        return sum({self._bits.get(name, 0) for name in names})
 
     def tags_of(self, token: Token) -> tuple[Tags, Tags]:
         """Return the tags of *token* itself, and those that it gives its head."""
@@ -97,7 +120,7 @@ class Relations:
             lemma if lemma in self._spellings else "",
             form if form in self._spellings else "",
         )
-        if key not in self._own_tags:
+        if (found := self._own_tags.get(key)) is None:
             relation = token.relation.lower()
             tags = {token.tag, *token.fine_tag.split("|"), f"lemma={key[4]}", f"form={key[5]}"}
             for name, values in token.features.items():
@@ -108,43 +131,55 @@ class Relations:
                 f"has={r}{detail}" for r in relations for detail in ("", *(f"/{t}" for t in tags))
             }
             tags.update(f"rel={each}" for each in relations)
-            self._own_tags[key] = frozenset(tags & self.named), frozenset(given & self.named)
-        return self._own_tags[key]
+            found = self._own_tags[key] = self.tags(tags), self.tags(given)
+        return found
 
-    def _meaning(self, word: Tags, head: Tags) -> Meaning:
-        rows = [row for row in self._rows if _passes(row.word, word) and _passes(row.head, head)]
+    def meaning(self, word: Tags, head: Tags) -> Meaning:
+        """Return the meaning of a word. Equal meanings are one object."""
+        return self._combine(self._rows_for_word(word) & self._rows_for_head(head))
+
+    def _passing(self, tests: Sequence[_Test]) -> Callable[[Tags], int]:
+        """Return a function that gives a bit for each of *tests* that some tags pass."""
+        masks = [[(wanted, self.tags(any_of)) for wanted, any_of in test] for test in tests]
+
+        def passed(tags: Tags) -> int:
+            bits = 0
+            for number, test in enumerate(masks):
+                for wanted, any_of in test:
+                    if bool(tags & any_of) is not wanted:
+                        break
+                else:
+                    bits |= 1 << number
+            return bits
+
+        return passed
+
+    def _combine_rows(self, chosen: int) -> Meaning:
+        rows = [row for number, row in enumerate(self._rows) if chosen >> number & 1]
         placing = next((row for row in rows if row.functions or row.moves), None)
         classing = next((row for row in rows if row.category), None)
-        of_phrase = [any(t.startswith("rel=") for _, ts in row.word for t in ts) for row in rows]
-        features = [
-            tuple(
-                f
-                for row, is_so in zip(rows, of_phrase, strict=True)
-                if is_so == wanted
-                for f in row.features
-            )
-            for wanted in (False, True)
-        ]
-        return Meaning(
+        return self._meaning_with(
             tuple(name for name in placing.functions if name != "-") if placing else (),
             placing.moves if placing else Move.STAYS,
             self._rows.index(placing) if placing else 0,
-            classing.category if classing else "",
+            classing.category.strip("-") if classing else "",
             classing.frames if classing else (),
-            features[0],
-            features[1],
+            tuple(f for row in rows if not _tests_relation(row) for f in row.features),
+            tuple(f for row in rows if _tests_relation(row) for f in row.features),
             next((row.lemma for row in rows if row.lemma), ""),
             next((row.adds for row in rows if row.adds), ()),
+            tuple(sorted({name for row in rows for name in row.doubts})),
+            next((row.antecedent for row in rows if row.antecedent), ()),
         )
 
     def share_known(self, tokens: Sequence[Token]) -> float:
         """Return the share of *tokens* whose relation the table names."""
-        known = sum(any(t.startswith("rel=") for t in self.tags_of(each)[0]) for each in tokens)
+        known = sum(bool(self.tags_of(each)[0] & self._of_relations) for each in tokens)
         return known / max(len(tokens), 1)
 
 
-def _passes(test: _Test, tags: Tags) -> bool:
-    return all(tags.isdisjoint(any_of) != wanted for wanted, any_of in test)
+def _tests_relation(row: _Row) -> bool:
+    return any(tag.startswith("rel=") for _, tags in row.word for tag in tags)
 
 
 def bundled_relations() -> dict[str, Path]:
@@ -182,7 +217,7 @@ def _read_rows(path: Path) -> Iterable[_Row]:
     table.require("word")
     columns = [table.texts(name) if table.find(name) else [""] * len(table) for name in _COLUMNS]
     for number, *cells in zip(table.row_numbers, *columns, strict=True):
-        word, head, function, moves, category, frames, features, lemma, adds = cells
+        word, head, function, moves, category, frames, features, lemma, adds, *evidence = cells
         place = f"{table.name}, row {number}"
         if moves.lower() not in list(Move):
             hint = f"write {', '.join(list(Move)[1:])} or nothing."
@@ -202,6 +237,7 @@ def _read_rows(path: Path) -> Iterable[_Row]:
             tuple(features.split()),
             lemma,
             tuple(adds.split()),
+            *(tuple(cell.split()) for cell in evidence),
         )
 
 

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 import attrs
 
-from pgdsl.fitting.corpus.relations import Meaning, Move, Relations, Tags
+from pgdsl.fitting.corpus.relations import Meaning, Move, Relations
 from pgdsl.grammar.frames import FIRST_CONJUNCT, LAST_CONJUNCT
 from pgdsl.treebanks.formats.conllu import Token
 
 #: What stands for the function of a whole sentence.
 ROOT = "root"
-#: The tags of a word that precedes its head, and of one whose phrase also begins the sentence.
-_BEFORE, _OPENS = frozenset({"before"}), frozenset({"before", "opens"})
-_NO_TAGS: Tags = frozenset()
+#: The function of a relative clause, and the mark of its pronoun.
+_RELATIVE_CLAUSE, _RELATIVE_MARK = "REL", "+REL"
+SUBJECT, CLAUSE = "SUBJ", "S"
+_BLANK = Meaning()
+_ABOVE, _OUT = Move.ABOVE, Move.OUT
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, on_setattr=attrs.setters.NO_OP)
 class Node:
     """A word of a mobile. One with no *functions* is in no slot that the table knows."""
 
@@ -23,10 +25,17 @@ class Node:
     form: str
     position: int
     meaning: Meaning
-    functions: tuple[str, ...]
     category: str
+    moves: Move
+    branches: list["Node"]
+    functions: tuple[str, ...] = ()
     phrase_features: tuple[str, ...] = ()
-    branches: list["Node"] = attrs.Factory(list)
+    #: For a pronoun that says something of its antecedent, that word.
+    antecedent: "Node | None" = None
+
+    @property
+    def is_relative(self) -> bool:
+        return _RELATIVE_MARK in self.meaning.word_features
 
 
 def nodes_of(tokens: Sequence[Token], relations: Relations) -> list[Node]:
@@ -34,34 +43,56 @@ def nodes_of(tokens: Sequence[Token], relations: Relations) -> list[Node]:
     heads = [token.head or 0 for token in tokens]
     order = _bottom_up(heads)
     nodes = [
-        Node(_lemma(token, meaning), token.word, token.position, meaning, (), meaning.category)
-        for token, meaning in zip(tokens, _meanings(tokens, heads, order, relations), strict=True)
+        Node(_lemma(token, each), token.word, token.position, each, each.category, each.moves, [])
+        for token, each in zip(tokens, _meanings(tokens, heads, order, relations), strict=True)
     ]
     added = []
     for index in order:
-        node, meaning = nodes[index], nodes[index].meaning
+        top = node = nodes[index]
+        meaning, head = node.meaning, heads[index]
+        if meaning.antecedent:
+            node.antecedent = _find_antecedent(index, nodes, heads)
         if meaning.adds:
             function, category, lemma = meaning.adds
-            blank = Meaning((), Move.STAYS, 0, category, (), (), (), "", ())
-            added.append(Node(lemma, "", node.position, blank, (function,), category))
+            added.append(
+                Node(lemma, "", node.position, _BLANK, category, Move.STAYS, [], (function,))
+            )
             node.branches.append(added[-1])
-        if meaning.moves is Move.ABOVE:
-            # It is moved when its head is reached.
-            top = node
-        else:
-            top = _raise(node) if node.branches else node
-            if top is not node:
-                top.meaning = top.meaning._replace(moves=meaning.moves)
-            top.functions = meaning.functions if heads[index] else (ROOT,)
+        # A word that goes above its head is moved when that is reached.
+        if meaning.moves is not _ABOVE:
+            for branch in node.branches:
+                if branch.moves:
+                    top = _raise(node)
+                    top.moves = meaning.moves
+                    break
+            top.functions = meaning.functions if head else (ROOT,)
             top.phrase_features = meaning.phrase_features
-        if heads[index]:
-            governor = heads[heads[index] - 1] if meaning.moves is Move.OUT else 0
-            nodes[(governor or heads[index]) - 1].branches.append(top)
+        if head:
+            governor = heads[head - 1] if meaning.moves is _OUT else 0
+            nodes[(governor or head) - 1].branches.append(top)
     return nodes + added
 
 
 def _lemma(token: Token, meaning: Meaning) -> str:
     return token.word if meaning.lemma == "form" else meaning.lemma or token.lemma or token.word
+
+
+def _find_antecedent(index: int, nodes: Sequence[Node], heads: Sequence[int]) -> Node | None:
+    """Return the noun that a relative pronoun's clause is on, or else the nearest subject."""
+    is_relative = nodes[index].is_relative
+    while head := heads[index]:
+        functions = nodes[index].meaning.functions
+        if is_relative:
+            if _RELATIVE_CLAUSE in functions:
+                return nodes[head - 1]
+        elif SUBJECT in functions:
+            return None
+        else:
+            for sister, its_head in zip(nodes, heads, strict=True):
+                if its_head == head and SUBJECT in sister.meaning.functions:
+                    return sister
+        index = head - 1
+    return None
 
 
 def _bottom_up(heads: Sequence[int]) -> list[int]:
@@ -82,35 +113,35 @@ def _meanings(
     tags = [own for own, _ in pairs]
     first = next((i for i, token in enumerate(tokens) if token.word[:1].isalnum()), 0)
     opening = {first}
+    before, opens = relations.tags(["before"]), relations.tags(["before", "opens"])
     for index in order:
         if head := heads[index]:
-            if given := pairs[index][1]:
-                tags[head - 1] |= given
+            tags[head - 1] |= pairs[index][1]
             if index < head:
-                tags[index] |= _OPENS if index in opening else _BEFORE
+                tags[index] |= opens if index in opening else before
                 if index in opening:
                     opening.add(head - 1)
-    meaning = relations.meaning
+    meaning, of_heads = relations.meaning, relations.of_heads
     return [
-        meaning(own, tags[h - 1] if h else _NO_TAGS) for own, h in zip(tags, heads, strict=True)
+        meaning(own, tags[head - 1] & of_heads if head else 0)
+        for own, head in zip(tags, heads, strict=True)
     ]
 
 
 def _raise(node: Node) -> Node:
     """Return the top of the phrase of *node*, once function words have gone above it."""
-    risers = [each for each in node.branches if each.meaning.moves is Move.ABOVE]
+    risers = [each for each in node.branches if each.moves is Move.ABOVE]
     risers.sort(key=lambda each: (each.meaning.rank, abs(each.position - node.position)))
     chain = [node, *risers]
-    # Only verbs have features of their own among the words that go above.
-    verb = next((each for each in reversed(risers) if each.meaning.word_features), node)
-    conjunct = next((b for b in node.branches if b.meaning.moves is Move.CONJUNCT), None)
+    verb = next((each for each in reversed(risers) if each.category == CLAUSE), node)
+    conjunct = next((b for b in node.branches if b.moves is Move.CONJUNCT), None)
     alike = (each for each in reversed(chain) if conjunct and each.category == conjunct.category)
     partner = next(alike, chain[-1])
     homes = {Move.UP: verb, Move.CONJUNCT: partner, Move.CONJUNCTION: partner}
     branches, node.branches = node.branches, []
     for branch in branches:
-        if branch.meaning.moves is not Move.ABOVE:
-            homes.get(branch.meaning.moves, node).branches.append(branch)
+        if branch.moves is not Move.ABOVE:
+            homes.get(branch.moves, node).branches.append(branch)
     top = _coordinate(node)
     for riser in risers:
         top.functions = riser.meaning.functions
@@ -141,4 +172,4 @@ def _coordinate(first: Node) -> Node:
 
 
 def _moving(node: Node, move: Move) -> list[Node]:
-    return [each for each in node.branches if each.meaning.moves is move]
+    return [each for each in node.branches if each.moves is move]

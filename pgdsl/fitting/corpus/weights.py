@@ -108,7 +108,8 @@ class _Tally:
         if kind is Weighed.WORD:
             # A word that is added later weighs 1, and should be as likely as a typical one.
             seen = [self.counts.words[key] + max(self._prior, 1e-6) / 2 for key in choice.keys]
-            return zip(choice.keys, np.divide(seen, median(seen)).tolist(), strict=True)
+            unit = self.counts.word_units.get(choice.name) or median(seen)
+            return zip(choice.keys, np.divide(seen, unit).tolist(), strict=True)
         options = self.options(choice)
         typical = options.sum() if choice.is_probability else options.mean()
         return zip(choice.keys, (options / typical).tolist(), strict=False)

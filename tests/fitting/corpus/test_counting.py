@@ -115,7 +115,7 @@ def test_a_lexicon_has_attested_forms_and_frames_and_no_slips(tmp_path):
         "word owl: noun",
         "word squeak: intransitive",
     ]
-    assert "  word catch in transitive [66]" in lines
+    assert "  word catch in transitive [67.0]" in lines
 
 
 def test_a_scheme_that_no_table_knows_is_refused(tmp_path):
