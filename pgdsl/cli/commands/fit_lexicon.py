@@ -23,8 +23,8 @@ from pgdsl.cli.output.messages import progress, show_note
 )
 @click.option(
     "--parts",
-    metavar="german|dutch|FILE",
-    help="A table of principal parts, which hold whatever the text seems to show.",
+    metavar="NAME|FILE",
+    help="Principal parts that hold whatever the text shows: german, dutch, english or a table.",
 )
 @click.option(
     "--frequencies",

@@ -68,7 +68,8 @@ def count_weights(grammar: Grammar, corpus: Observations, options: FitOptions) -
     weights = fit_counted_weights(grammar, compiled, counts, prior, options.iterations)
     read = readings.total()
     summary = f"counted in {corpus.summary}"
-    notes = summary, f"{read / (read + unread):.0%} of their phrases fit a frame of the grammar"
+    fitting = f"{read / (read + unread):.0%} of their phrases fit a frame of the grammar"
+    notes = summary, fitting, *_unknown_categories(compiled, corpus)
     arrivals = "\n".join(arrival_lines(compiled, corpus))
     order = CorpusFit("fit weights", MODULE_TITLE, arrivals, (summary,))
     statements = f"%override\n\n{print_weights(weights)}"
@@ -100,10 +101,17 @@ def count_lexicon(
     lemmas = {entry.headwords[0].lemma for entry in entries}
     notes = (
         f"{counted(len(lemmas), 'lemma')}, from {corpus.summary}",
+        *_unknown_categories(compiled, corpus),
         *(f"left out: {counted(count, 'lemma')} {why}" for why, count in rejected.most_common()),
     )
     lines = print_value(tuple(entries), "\n")
     return CorpusFit("fit lexicon", _LEXICON_TITLE, f"{lines}\n\n{print_weights(weights)}", notes)
+
+
+def _unknown_categories(compiled: CompiledProduction, corpus: Observations) -> list[str]:
+    """Return a note on the table's categories that the grammar lacks, as one may be misspelt."""
+    unknown = corpus.categories - {frame.category for frame in compiled.frames.values()} - {"CONJ"}
+    return [f"the grammar has no frame for {', '.join(sorted(unknown))}"] if unknown else []
 
 
 def _frames_of(grammar: Grammar) -> CompiledProduction:

@@ -240,6 +240,8 @@ class Vocabulary:
                 is_compound = len(model.lemma) > _SHORTEST_PART and any(
                     len(first) > _SHORTEST_PART and first in self.words for first in firsts
                 )
+                if self._is_verb and is_irregular and not any(model.parts):
+                    continue  # Begin is not be-gin.
                 is_prefixed = not self._is_verb or self._prefixes[lemma[:start]] >= _LEAST_PREFIXED
                 if (is_irregular and is_prefixed) or is_compound:
                     return model

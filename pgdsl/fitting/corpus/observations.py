@@ -96,6 +96,10 @@ class Observations:
     orders: Counter[tuple[Sister, Sister]] = attrs.Factory(Counter)
 
     @property
+    def categories(self) -> set[str]:
+        return {use.shape.category for use in self.uses}
+
+    @property
     def open_frames(self) -> set[str]:
         """The frames of content words."""
         return {name for each in {use.shape.meaning for use in self.uses} for name in each.frames}

@@ -112,7 +112,11 @@ class Inflector:
             support = self.count(usual, cells)
             alike = model() if usual and (demand or not support) else None
             is_modelled = alike is not None and number not in alike.guessed
-            analogy = self._by_analogy(alike, number, usual) if alike and is_modelled else None
+            analogy = (
+                self._by_analogy(alike, lemma.lower(), number, usual)
+                if alike and is_modelled
+                else None
+            )
             others = orphans(lemma.lower(), usual) if demand and usual and not is_modelled else ()
             if usual and not (demand or support or self._is_verb):
                 others = [t for t in orphans(lemma.lower(), usual) if without_accents(t) == usual]
@@ -188,13 +192,15 @@ class Inflector:
                 return text
         return None
 
-    def _by_analogy(self, model: Inflected, number: int, usual: str) -> str | None:
+    def _by_analogy(self, model: Inflected, lemma: str, number: int, usual: str) -> str | None:
         """*Verstanden* is to the regular *versteht* as *gestanden* is to *gesteht*."""
         if not (part := model.parts[number] if number < len(model.parts) else None):
             return None
         regular = self.with_parts(model.table, model.lemma, model.features, model.parts[:number])
         cell = self.cells_of_part(regular, number)[:1]
         form = next((text for text, own in regular.forms.items() if cell and cell[0] in own), "")
+        if form[:2] == model.lemma.lower()[:2]:
+            return lemma[: len(lemma) - len(model.lemma)] + part.lower()
         shared = len(commonprefix([form[::-1], usual[::-1]]))  # noqa: RUF071
         return usual[: len(usual) - shared] + part.lower()[len(form) - shared :]
 

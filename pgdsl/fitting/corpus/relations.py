@@ -1,5 +1,6 @@
 """The table that says what a parser's relations and tags are in a mobile."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from functools import cache
@@ -21,6 +22,8 @@ _COLUMNS = (
     *("word", "head", "function", "moves", "category", "frames", "features", "lemma", "adds"),
     *("doubts", "antecedent"),
 )
+#: The parts of a tag that are compared in lower case.
+_IN_LOWER_CASE = re.compile(r"(?i)^(rel=.*|has=[^/]*)|\b(lemma|form)=.*")
 #: A table suits a corpus if it names the relations of this share of the words.
 _LEAST_SHARE_KNOWN = 0.6
 
@@ -215,6 +218,8 @@ def read_relations(name_or_path: StrPath) -> Relations:
 def _read_rows(path: Path) -> Iterable[_Row]:
     table = read_table(path)
     table.require("word")
+    if not len(table):
+        raise InputError(f"{table.name} has no rows below its header")
     columns = [table.texts(name) if table.find(name) else [""] * len(table) for name in _COLUMNS]
     for number, *cells in zip(table.row_numbers, *columns, strict=True):
         word, head, function, moves, category, frames, features, lemma, adds, *evidence = cells
@@ -247,6 +252,7 @@ def _read_test(text: str) -> _Test:
     for term in text.split():
         first, *others = term.removeprefix("!").split("|")
         start = first[: first.rfind("=") + 1]
-        tags = {first, *(other if "=" in other else start + other for other in others)}
+        written = (first, *(other if "=" in other else start + other for other in others))
+        tags = {_IN_LOWER_CASE.sub(lambda found: found[0].lower(), tag) for tag in written}
         terms.append((not term.startswith("!"), frozenset(tags)))
     return tuple(terms)

@@ -11,9 +11,9 @@ import attrs
 import numpy as np
 from scipy.special import bdtrc
 
-#: The rate of a frame's slips is at least this part of its share among all words, and the second.
+#: The rate of a frame's slips is at least this part of its share among all words, within bounds.
 _SLIPS_PER_SHARE = 0.19
-_LEAST_SLIP_RATE = 0.004
+_LEAST_SLIP_RATE, _MOST_SLIP_RATE = 0.004, 0.085
 #: Most words lack a frame whose share is below this. So its slips are told from the rate that this
 #: percentage of the words with so many uses stay under, with a margin.
 _RARE_SHARE = 0.15
@@ -63,7 +63,7 @@ class Valency:
         self._shares, self._slip_rates = {}, {}
         for frame in {name for name, _ in pooled.frames}:
             self._shares[frame] = share = pooled.share(frame)
-            rate = max(_LEAST_SLIP_RATE, _SLIPS_PER_SHARE * share)
+            rate = min(max(_LEAST_SLIP_RATE, _SLIPS_PER_SHARE * share), _MOST_SLIP_RATE)
             if share < _RARE_SHARE and frequent:
                 usual = np.percentile([usage.share(frame) for usage in frequent], _PERCENTILE)
                 rate = max(rate, _MARGIN * float(usual))

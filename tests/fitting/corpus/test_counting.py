@@ -134,3 +134,17 @@ def test_a_table_of_ones_own_maps_another_scheme(tmp_path):
     fit = model.count_weights(tmp_path / "text.conllu", relations=tmp_path / "mine.csv")
 
     assert fit.notes[1].startswith("100% of their phrases fit")
+
+
+def test_a_table_may_have_a_relation_in_capitals_and_a_misspelt_category_is_named(tmp_path):
+    text = conllu("the the D D _ 2 D", "senator senator N N _ 3 SU", "laughs laugh V V _ 0 top")
+    (tmp_path / "text.conllu").write_text(text)
+    rows = ["word,function,category", "rel=D,DET,DP", "rel=SU,SUBJ,NP", "rel=top,,S"]
+    (tmp_path / "mine.csv").write_text("\n".join(rows).replace("DP", "dp"))
+
+    model = pgdsl.Model.from_text(GRAMMAR)
+    fit = model.count_weights(
+        tmp_path / "text.conllu", relations=tmp_path / "mine.csv", iterations=0
+    )
+
+    assert fit.notes[2] == "the grammar has no frame for dp"
