@@ -242,10 +242,15 @@ class Vocabulary:
                 )
                 if self._is_verb and is_irregular and not any(model.parts):
                     continue  # Begin is not be-gin.
-                is_prefixed = not self._is_verb or self._prefixes[lemma[:start]] >= _LEAST_PREFIXED
+                is_prefixed = not self._is_verb or self._is_prefix(lemma[:start], model)
                 if (is_irregular and is_prefixed) or is_compound:
                     return model
         return None
+
+    def _is_prefix(self, prefix: str, verb: Inflected) -> bool:
+        """Say whether many verbs have a *prefix*, or the text has it on an irregular form."""
+        is_attested = any(prefix + part in self._seen.tags for part in verb.parts if part)
+        return is_attested or self._prefixes[prefix] >= _LEAST_PREFIXED
 
     def _may_be_irregular(self, word: Inflected) -> bool:
         """Say whether a verb ends in an irregular one, and shows no form in which that is."""

@@ -145,7 +145,7 @@ def test_a_table_of_parts_with_no_forms_is_refused_before_the_corpus_is_read(tmp
         pgdsl.load("german").fit_lexicon(tmp_path / "absent.conllu", parts=tmp_path / "parts.csv")
 
 
-def test_english_pronouns_and_particles(tmp_path):
+def test_english_pronouns_particles_and_prefixes(tmp_path):
     def relative(noun, pronoun):
         return conllu(
             "the the DET DT _ 2 det",
@@ -169,12 +169,15 @@ def test_english_pronouns_and_particles(tmp_path):
         washing("Ann Ann PROPN NNP Number=Sing 1 nsubj") * 6,
         washing("nurse nurse NOUN NN Number=Sing 1 nsubj", "the the DET DT _ 5 det") * 6,
         conllu("wash wash VERB VB VerbForm=Inf 0 root"),
+        conllu("forgive forgive VERB VB VerbForm=Inf 0 root", "it it PRON PRP _ 1 dobj") * 3,
+        conllu("forgiven forgive VERB VBN VerbForm=Part 0 root"),
     ]
     lines = lexicon("english-everyday", text, tmp_path, relations="clearnlp")
 
     assert lines_of("nurse", lines) == ["nurse: noun [human, himself | herself | themselves]"]
     assert lines_of("engine", lines) == ["engine: noun [thing, itself | themselves]"]
     assert lines_of("Ann", lines) == ["Ann: name [human, herself]"]
+    assert lines_of("forgive", lines) == ["forgive (forgave, forgiven): transitive"]
     assert lines_of("wash+up", lines) == ["wash+up: transitive"]
 
 
@@ -192,3 +195,12 @@ def test_the_order_of_arguments_leaves_out_a_relative_pronoun(tmp_path):
     fit = pgdsl.load("german").count_weights(tmp_path / "text.conllu", iterations=0)
 
     assert "SUBJ[full] before DOBJ[pronoun] [0.3333]  # 0 of 1" in fit.order.module()
+
+
+def test_a_negated_clause_fits_the_german_frames(tmp_path):
+    text = verb("lacht", "lachen", PRESENT, "nicht nicht PART PTKNEG _ 2 ng")
+    (tmp_path / "text.conllu").write_text(text, encoding="utf-8")
+
+    fit = pgdsl.load("german-everyday").count_weights(tmp_path / "text.conllu", iterations=0)
+
+    assert fit.notes[1].startswith("100% of their phrases fit")
