@@ -169,7 +169,12 @@ def test_english_pronouns_particles_and_prefixes(tmp_path):
         washing("Ann Ann PROPN NNP Number=Sing 1 nsubj") * 6,
         washing("nurse nurse NOUN NN Number=Sing 1 nsubj", "the the DET DT _ 5 det") * 6,
         conllu("wash wash VERB VB VerbForm=Inf 0 root"),
-        conllu("forgive forgive VERB VB VerbForm=Inf 0 root", "it it PRON PRP _ 1 dobj") * 3,
+        conllu(
+            "we we PRON PRP _ 2 nsubj",
+            "forgive forgive VERB VBP Tense=Pres|VerbForm=Fin 0 root",
+            "it it PRON PRP _ 2 dobj",
+        )
+        * 3,
         conllu("forgiven forgive VERB VBN VerbForm=Part 0 root"),
     ]
     lines = lexicon("english-everyday", text, tmp_path, relations="clearnlp")
