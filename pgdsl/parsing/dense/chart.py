@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pgdsl.compute.arrays import Values
+from pgdsl.compute.arrays import Integers, Values
 from pgdsl.parsing.charts import aligned_empty
 from pgdsl.parsing.dense.forward import Prefixes, find_prefix_weights
-from pgdsl.parsing.dense.inner import STEPS_A_ROUND, Spans, find_inner_weights
+from pgdsl.parsing.dense.inner import STEPS_A_ROUND, Spans, Splits, find_inner_weights
 from pgdsl.parsing.dense.programs import STRETCH
 from pgdsl.parsing.dense.rows import Rows, Workspace
 from pgdsl.parsing.dense.schedule import ROOT, Columns, Steps, plan_passes
@@ -23,7 +23,9 @@ class DenseChart:
         self.dtype, self.width = tables.entry_weights.dtype, len(dense.prediction.head_slots)
         self._memory: dict[str, Values] = {}
         # The forward kernel uses a slot beyond those of the categories.
-        slot_count = 1 + max(program.slot_count for program in dense.programs)
+        slot_count = 1 + max(
+            self._programs.for_words.slot_count, self._programs.for_phrases.slot_count
+        )
         self._work = Workspace(
             slots=self._array("slots", slot_count * LANES),
             sums=self._array("sums", STEPS_A_ROUND * LANES * (self.width + STRETCH)),
@@ -38,6 +40,7 @@ class DenseChart:
     ) -> Spans:
         """Return the inner weights of all spans. They have all categories if the programs do."""
         given = len(self._programs.for_words.category_slots)
+        most_splits = STEPS_A_ROUND * LANES * columns.lengths.max()
         chart = Spans(
             columns,
             steps,
@@ -45,8 +48,13 @@ class DenseChart:
             awaited=self._rows("awaited", steps.awaited_rows.max() + 1),
             wholes=np.zeros(len(columns.lengths), self.dtype),
             categories=self._array("inner", (given > 1) * given * steps.columns.size),
-            splits=np.zeros((STEPS_A_ROUND * LANES * columns.lengths.max(), 3), np.int64),
-            listed=np.zeros(STEPS_A_ROUND * LANES, np.int64),
+            splits=Splits(
+                lefts=np.zeros(most_splits, np.int64),
+                rights=np.zeros(most_splits, np.int64),
+                places=np.zeros(most_splits, np.int64),
+                blocks=self._bits(most_splits),
+                done=np.zeros(STEPS_A_ROUND * LANES, np.int64),
+            ),
         )
         chart.wholes[ROOT] = self.tables.empty_sentence[0]
         find_inner_weights(self.ring, self._programs, chart, self._workspace(floor), tokens)
@@ -71,8 +79,10 @@ class DenseChart:
         return self._work._replace(floor=self.dtype.type(floor)) if floor else self._work
 
     def _rows(self, name: str, count: int) -> Rows:
-        bits = np.zeros((count, -(-self.width // STRETCH)), np.int64)
-        return Rows(self.width, self._array(name, count * self.width), bits)
+        return Rows(self.width, self._array(name, count * self.width), self._bits(count))
+
+    def _bits(self, count: int) -> Integers:
+        return np.zeros((count, -(-self.width // STRETCH)), np.int64)
 
     def _array(self, name: str, length: int) -> Values:
         """Return unfilled memory. It is kept, since fresh pages cost more than their use does."""

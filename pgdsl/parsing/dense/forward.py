@@ -12,7 +12,14 @@ from pgdsl.compute.arrays import Integers, Values
 from pgdsl.compute.kernels import bare_kernel, kernel_part
 from pgdsl.parsing.dense.inner import Spans, sum_terms
 from pgdsl.parsing.dense.programs import STRETCH
-from pgdsl.parsing.dense.rows import Rows, Workspace, add_products, take_sums, write_rows
+from pgdsl.parsing.dense.rows import (
+    Rows,
+    Workspace,
+    add_products,
+    stretch_of,
+    take_sums,
+    write_rows,
+)
 from pgdsl.parsing.dense.schedule import IDLE, Passes, column_within
 from pgdsl.parsing.dense.substitution import Substitution
 from pgdsl.parsing.exact.arithmetic import Ring, load, one_like, plus, store, times, zero_like
@@ -95,8 +102,13 @@ def _await(
             span = columns.span_starts[column] + origin
             row = column_within(columns, column, origin) + 1
             for stretch in range(stretch_count):
-                sums = work.sums[stretch * LANES * STRETCH :]
-                add_products(ring, sums, lane, stretch, chart.items, span, heads, row)
+                add_products(
+                    ring,
+                    (work.sums, (stretch * LANES + lane) * STRETCH),
+                    stretch_of(chart.items, span, stretch),
+                    stretch_of(heads, row, stretch),
+                    chart.items.blocks[span, stretch] & heads.blocks[row, stretch],
+                )
     for group in range(0, heads.width, LANES):
         square = take_sums(ring, work.sums, group // STRETCH * LANES * STRETCH + group % STRETCH)
         for member in range(LANES):

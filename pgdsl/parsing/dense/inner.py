@@ -6,21 +6,52 @@ The sparse kernel looks for each weight that is not zero, which does not pay whe
 
 from typing import Any, NamedTuple
 
-from numba import int64, uint32, uint64
+from numba import int64, uint64
 
 from pgdsl.compute.arrays import Integers, Values
 from pgdsl.compute.kernels import bare_kernel, kernel_part
-from pgdsl.parsing.dense.programs import STRETCH, SUMS_AT_ONCE, Program, Programs
-from pgdsl.parsing.dense.rows import Rows, Workspace, add_products, take_sums, write_rows
+from pgdsl.parsing.dense.programs import STRETCH, Program, Programs
+from pgdsl.parsing.dense.rows import (
+    Rows,
+    Workspace,
+    add_products,
+    stretch_of,
+    take_sums,
+    write_rows,
+)
 from pgdsl.parsing.dense.schedule import IDLE, SPARE_ROW, Columns, Steps, column_within, span_at
-from pgdsl.parsing.exact.arithmetic import Ring, load, plus, store, times, zero_like
+from pgdsl.parsing.exact.arithmetic import (
+    SUMS_AT_ONCE,
+    Ring,
+    load,
+    next_numbers,
+    plus,
+    spread,
+    store,
+    times,
+    zero_like,
+)
 from pgdsl.parsing.exact.vectors import fill_row
 from pgdsl.parsing.token_vectors import Tokens, token_at
 from pgdsl.pcfg.tables.records import LANES
 
-#: The steps of a *round* read mostly the same rows. So its first step adds up what it can for the
-#: others too, while those rows are in the processor's cache.
-STEPS_A_ROUND = 6
+#: Neighbouring steps read mostly the same rows. So the first step of a *round* adds up what it can
+#: for the whole round, while those rows are in the processor's cache. The first of its second half
+#: does so for that half.
+STEPS_A_ROUND = 4
+
+
+class Splits(NamedTuple):
+    """Working space: the ways to split a span that one step adds up."""
+
+    #: For each, the rows of its item and of what that awaits, and its span's place in the round.
+    lefts: Integers
+    rights: Integers
+    places: Integers
+    #: For each split and stretch, the bit set of the blocks that both rows have.
+    blocks: Integers
+    #: For each place, how many splits of its span have been added up.
+    done: Integers
 
 
 class Spans(NamedTuple):
@@ -35,10 +66,7 @@ class Spans(NamedTuple):
     wholes: Values
     #: Empty, or for each step a block for each of the programs' categories.
     categories: Values
-    #: Working space: splits to add up, each as its two rows and its span's place in the round; and
-    #: for each such place, how many of its splits have been listed.
-    splits: Integers
-    listed: Integers
+    splits: Splits
 
 
 @bare_kernel
@@ -51,7 +79,7 @@ def find_inner_weights(
         has_words = steps.lengths[step, 0] == 1
         program = programs.for_words if has_words else programs.for_phrases
         if has_words:
-            _enter_words(ring, program, chart, work.slots, tokens, step)
+            _enter_words(ring, programs, chart, work.slots, tokens, step)
         else:
             _join(ring, chart, work, step)
 
@@ -79,33 +107,42 @@ def find_inner_weights(
 
 @kernel_part
 def _enter_words(
-    ring: Ring, program: Program, chart: Spans, slots: Values, tokens: Tokens, step: int
+    ring: Ring, programs: Programs, chart: Spans, slots: Values, tokens: Tokens, step: int
 ) -> None:
     """Give each category's slot its weight for the last token of each lane's column."""
-    columns = chart.columns
-    fill_row(slots, 0, (1 + program.input_count) * LANES, zero_like(ring, slots[0]))
+    columns, starts = chart.columns, programs.entry_starts
+    fill_row(slots, 0, (1 + programs.for_words.input_count) * LANES, zero_like(ring, slots[0]))
     for lane in range(LANES):
         column = chart.steps.columns[step, lane]
         if column != IDLE:
             token = token_at(tokens, columns.first_tokens[column] + columns.lengths[column] - 1)
             for entry in range(len(token.weights)):
-                at = (1 + token.categories[entry]) * LANES + lane
-                slots[at] = plus(ring, slots[at], token.weights[entry])
+                category, weight = token.categories[entry], token.weights[entry]
+                for edge in range(starts[category], starts[category + 1]):
+                    at = uint64(programs.entry_slots[edge] + lane)
+                    slots[at] = plus(
+                        ring, slots[at], times(ring, weight, programs.entry_weights[edge])
+                    )
 
 
 @kernel_part
 def _join(ring: Ring, chart: Spans, work: Workspace, step: int) -> None:
     """Give each group's slot its item times its awaited category, over all ways to split a span."""
-    count, items, turn = 0, chart.items, step % STEPS_A_ROUND
-    for later in range(step, min(step + (1 if turn else STEPS_A_ROUND), len(chart.steps.columns))):
-        for lane in range(LANES):
+    count, items, splits, turn = 0, chart.items, chart.splits, step % STEPS_A_ROUND
+    stop = min(step + (turn & -turn if turn else STEPS_A_ROUND), len(chart.steps.columns))
+    for lane in range(LANES):
+        for later in range(step, stop):
             count = _list_splits(chart, later, lane, step, count)
-    splits = chart.splits
     for stretch in range(items.blocks.shape[1]):
         sums = work.sums[stretch * STEPS_A_ROUND * LANES * STRETCH :]
         for split in range(count):
-            left, right, place = splits[split, 0], splits[split, 1], splits[split, 2]
-            add_products(ring, sums, place, stretch, items, left, chart.awaited, right)
+            add_products(
+                ring,
+                (sums, splits.places[split] * STRETCH),
+                stretch_of(items, splits.lefts[split], stretch),
+                stretch_of(chart.awaited, splits.rights[split], stretch),
+                splits.blocks[split, stretch],
+            )
         for first in range(0, min(STRETCH, items.width - stretch * STRETCH), LANES):
             square = take_sums(ring, sums, turn * LANES * STRETCH + first)
             for member in range(LANES):
@@ -121,19 +158,22 @@ def _list_splits(chart: Spans, step: int, lane: int, now: int, count: int) -> in
     """
     columns, steps, place = chart.columns, chart.steps, step % STEPS_A_ROUND * LANES + lane
     column, length = steps.columns[step, lane], steps.lengths[step, lane]
-    origin = columns.lengths[column] - length
-    for rank in range(chart.listed[place], length - 1):
+    origin, splits = columns.lengths[column] - length, chart.splits
+    for rank in range(splits.done[place], length - 1):
         offset = (rank + 1) // 2 if rank % 2 else -(rank // 2)
         split = origin + length // 2 + offset
         left = columns.span_starts[column_within(columns, column, split)] + origin
         right = columns.span_starts[column] + split
         if max(steps.of_spans[left], steps.of_spans[right]) >= now:
             break
-        chart.splits[count, 0], chart.splits[count, 1] = left, steps.awaited_rows[right]
-        chart.splits[count, 2] = place
-        count, chart.listed[place] = count + 1, rank + 1
+        right = steps.awaited_rows[right]
+        splits.lefts[count], splits.rights[count], splits.places[count] = left, right, place
+        for stretch in range(splits.blocks.shape[1]):
+            shared = chart.items.blocks[left, stretch] & chart.awaited.blocks[right, stretch]
+            splits.blocks[count, stretch] = shared
+        count, splits.done[place] = count + 1, rank + 1
     if step == now:
-        chart.listed[place] = 0
+        splits.done[place] = 0
     return count
 
 
@@ -149,21 +189,17 @@ def _run(ring: Ring, program: Program, slots: Values, stage: int) -> None:
 
 @kernel_part
 def sum_terms(
-    ring: Ring, slots: Values, pairs: Integers, weights: Values, start: int, stop: int
+    ring: Ring, slots: Values, sources: Integers, weights: Values, start: int, stop: int
 ) -> Any:
     """Return `SUMS_AT_ONCE` sums, which take the terms from *start* to *stop* in turn."""
     first = second = third = fourth = zero_like(ring, load(slots, 0))
     term = int64(start)
     while term < stop:
-        pair, other = pairs[uint64(term >> 1)], pairs[uint64((term >> 1) + 1)]
-        first = _add_term(ring, first, load(slots, uint32(pair)), weights, term)
-        second = _add_term(ring, second, load(slots, pair >> uint64(32)), weights, term + 1)
-        third = _add_term(ring, third, load(slots, uint32(other)), weights, term + 2)
-        fourth = _add_term(ring, fourth, load(slots, other >> uint64(32)), weights, term + 3)
+        # The number of loads is what limits this loop.
+        at, factors = next_numbers(sources, term), spread(weights, term)
+        first = plus(ring, first, times(ring, load(slots, at[0] * LANES), factors[0]))
+        second = plus(ring, second, times(ring, load(slots, at[1] * LANES), factors[1]))
+        third = plus(ring, third, times(ring, load(slots, at[2] * LANES), factors[2]))
+        fourth = plus(ring, fourth, times(ring, load(slots, at[3] * LANES), factors[3]))
         term += SUMS_AT_ONCE
     return first, second, third, fourth
-
-
-@kernel_part
-def _add_term(ring: Ring, total: Any, block: Any, weights: Values, term: int) -> Any:
-    return plus(ring, total, times(ring, block, weights[uint64(term)]))

@@ -14,11 +14,10 @@ from pgdsl.compute.arrays import (
     starts_from_rows,
     take_rows,
 )
+from pgdsl.parsing.exact.arithmetic import SUMS_AT_ONCE
 from pgdsl.pcfg.tables.closures import Edges, join_edges, sweep_edges
 from pgdsl.pcfg.tables.records import LANES, Tables
 
-#: This many sums are worked out side by side, since each addition must wait for the one before.
-SUMS_AT_ONCE = 4
 #: Groups are handled in *stretches* of this many, which stay in the processor's nearest caches.
 #: One word of a bit set has a bit for each block of a stretch.
 STRETCH = 64 * LANES
@@ -42,7 +41,7 @@ class Program(NamedTuple):
     stage_starts: Integers
     step_starts: Integers
     step_targets: Integers
-    #: See `in_pairs`.
+    #: See `slot_numbers`.
     term_slots: Integers
     term_weights: Values
     #: For each group of arcs the slot of its item, and in a second row that of what it awaits.
@@ -54,7 +53,12 @@ class Program(NamedTuple):
 class Programs(NamedTuple):
     """What the inner kernel runs on. Its groups of arcs are in a given order, padded to blocks."""
 
-    #: Its inputs are a token's weights, by category.
+    #: Where a token's weight for each category goes: to that category's input, and through the
+    #: first level of unit rules. Those are many, and a token takes few of them.
+    entry_starts: Integers
+    entry_slots: Integers
+    entry_weights: Values
+    #: Its inputs are the categories.
     for_words: Program
     #: Its inputs are the groups, each summed over all ways to split a span.
     for_phrases: Program
@@ -75,14 +79,23 @@ def write_programs(tables: Tables, order: Integers, categories: Integers) -> Pro
     for sources in (categories, arcs.sources, *(level.sources for level in levels)):
         has_readers[sources] = True
 
-    def write(inputs: Integers) -> Program:
+    def write(inputs: Integers, levels: list[Edges]) -> Program:
         writer = _Writer(inputs, has_readers, units.loops.dtype)
         for level in levels:
             writer.add_to_nodes(level)
         items = arcs._replace(sources=writer.node_slots[arcs.sources])
         return writer.finish([items, writer.terms_of(awaited)], len(order), categories)
 
-    return Programs(write(np.arange(len(tables.categories))), write(targets))
+    every = np.arange(len(tables.categories))
+    entries = join_edges([Edges(every, every, np.ones_like(units.loops)), levels[0]])
+    entries = entries.select(np.argsort(entries.sources, kind="stable"))
+    return Programs(
+        starts_from_rows(entries.sources, len(every)).astype(np.uint32),
+        slot_positions(entries.targets + 1),
+        entries.weights,
+        write(every, levels[1:]),
+        write(targets, levels),
+    )
 
 
 def row_width(count: int) -> int:
@@ -121,7 +134,7 @@ class _Writer:
         self.one, self.has_readers = np.ones(1, dtype), has_readers
         self.input_count = row_width(len(inputs))
         self.next_slot = self.slot_count = 1 + self.input_count
-        self.put_off: list[Edges] = []
+        self.put_off = [Edges(np.zeros(0, int), np.zeros(0, int), self.one[:0])]
         self.steps: list[tuple[Integers, Integers, Integers, Values]] = []
         terms = Edges(1 + np.arange(len(inputs)), inputs, self.one.repeat(len(inputs)))
         self.node_slots = self.sum(terms, len(has_readers))
@@ -190,7 +203,7 @@ class _Writer:
             np.array(stage_starts, np.uint32),
             starts_from_lengths(sizes).astype(np.uint32),
             slot_positions(targets),
-            in_pairs(slot_positions(term_slots)),
+            slot_numbers(term_slots, self.slot_count),
             weights,
             slot_positions(output_slots),
             slot_positions(self.node_slots[categories]),
@@ -202,7 +215,6 @@ def slot_positions(slots: Integers) -> Integers:
     return (slots * LANES).astype(np.uint32)
 
 
-def in_pairs(positions: Integers) -> Integers:
-    """Return *positions* two to a number, since the count of loads is what limits a sum's speed."""
-    firsts, seconds = positions.reshape(-1, 2).T.astype(np.uint64)
-    return np.asarray(firsts | seconds << np.uint64(32))
+def slot_numbers(slots: Integers, slot_count: int) -> Integers:
+    """Return the slots of terms in as few bytes as will do, which is quicker than by position."""
+    return slots.astype(np.uint16 if slot_count <= 1 << 16 else np.uint32)

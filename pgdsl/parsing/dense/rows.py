@@ -27,6 +27,10 @@ from pgdsl.parsing.exact.vectors import add_block, take_lowest
 from pgdsl.pcfg.tables.records import LANES
 
 _SUMS_OF_LANES = np.arange(LANES, dtype=np.uint32) * STRETCH
+_WRITTEN_SOON = 16 * LANES
+
+#: An array, and where a stretch begins in it.
+Stretch = tuple[Values, int]
 
 
 class Rows(NamedTuple):
@@ -54,25 +58,18 @@ class Workspace(NamedTuple):
 
 
 @kernel_part
-def add_products(
-    ring: Ring,
-    sums: Values,
-    place: int,
-    stretch: int,
-    lefts: Rows,
-    left: int,
-    rights: Rows,
-    right: int,
-) -> None:
-    """Add the product of two rows to the sums at some *place* among those of one stretch."""
-    bits = lefts.blocks[left, stretch] & rights.blocks[right, stretch]
-    left_start = left * lefts.width + stretch * STRETCH
-    right_start = right * lefts.width + stretch * STRETCH
-    while bits:
-        block, bits = take_lowest(0, bits)
-        factor = load(lefts.values, left_start + block * LANES)
-        product = times(ring, factor, load(rights.values, right_start + block * LANES))
-        add_block(ring, sums, place * STRETCH + block * LANES, product)
+def stretch_of(rows: Rows, row: int, stretch: int) -> Stretch:
+    return rows.values, row * rows.width + stretch * STRETCH
+
+
+@kernel_part
+def add_products(ring: Ring, sums: Stretch, left: Stretch, right: Stretch, blocks: int) -> None:
+    """Add the product of two stretches to a third, in the *blocks* of a bit set."""
+    while blocks:
+        block, blocks = take_lowest(0, blocks)
+        at = block * LANES
+        product = times(ring, load(left[0], left[1] + at), load(right[0], right[1] + at))
+        add_block(ring, sums[0], sums[1] + at, product)
 
 
 @kernel_part
@@ -93,17 +90,20 @@ def write_rows(
     block_count = min(STRETCH, width - first) // LANES
     for block in range(block_count):
         group = first + block * LANES
-        square, filled = gather(work.slots, group_slots, group), -(work.floor.real > 0)
-        for member in range(LANES):
-            filled |= nonzero_lanes(ring, square[member])
-        work.filled[block] = filled
+        square = gather(work.slots, group_slots, group)
+        total = plus(ring, square[0], work.floor)
+        for member in range(1, LANES):
+            total = plus(ring, total, square[member])
+        work.filled[block] = filled = nonzero_lanes(ring, total)
+        if not filled:
+            continue
         square = transposed(square)
         for lane in range(LANES):
             # Zeros go to the spare row, which is quicker than to ask whether to write them.
             position = numbers[lane] * width + group
             values = plus(ring, square[lane], work.floor)
             store(rows.values, position & -((filled >> lane) & 1), values)
-            prefetch(rows.values, position + STRETCH)
+            prefetch(rows.values, position + _WRITTEN_SOON)
     for lane in range(LANES):
         bits = lane_bits(work.filled, lane)
         rows.blocks[numbers[lane], stretch] = bits & ~(-2 << (block_count - 1))

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pgdsl.compute.arrays import Integers, Values, starts_from_lengths, starts_from_rows
-from pgdsl.parsing.dense.programs import SUMS_AT_ONCE, ZERO, in_pairs, loop_edges, slot_positions
+from pgdsl.parsing.dense.programs import ZERO, loop_edges, slot_numbers, slot_positions
+from pgdsl.parsing.exact.arithmetic import SUMS_AT_ONCE
 from pgdsl.pcfg.tables.closures import Edges, join_edges, sweep_edges
 from pgdsl.pcfg.tables.records import Closure
 
@@ -18,7 +19,7 @@ class Substitution(NamedTuple):
     """
 
     row_slots: Integers
-    #: Each row's terms are padded to a multiple of `SUMS_AT_ONCE`, and their slots paired.
+    #: Each row's terms are padded to a multiple of `SUMS_AT_ONCE`.
     term_starts: Integers
     term_slots: Integers
     term_weights: Values
@@ -57,7 +58,7 @@ def write_substitution(closure: Closure, heads: Integers) -> Substitution:
     return Substitution(
         slot_positions(categories + 1),
         term_starts.astype(np.uint32),
-        in_pairs(slot_positions(term_slots)),
+        slot_numbers(term_slots, len(is_leaf) + 1),
         term_weights,
         first_row,
         leaf_rows,

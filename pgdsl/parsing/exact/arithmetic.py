@@ -6,6 +6,7 @@ a number and for a vector. Explicit vectors are used because rows are too short 
 the auto-vectoriser makes; LLVM splits them where the processor's registers are narrower.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ from pgdsl.pcfg.tables.records import LANES
 LOG_ZERO = -1e300
 #: No product of three values above this underflows.
 SMALLEST_SAFE = 1e-100
+#: This many sums are worked out side by side, since each addition must wait for the one before.
+SUMS_AT_ONCE = 4
 
 
 class Probability(NamedTuple):
@@ -288,6 +291,56 @@ def gather(_typing: Any, array: Any, positions: Any, first: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, blocks)
 
     return types.UniTuple(block, LANES)(array, positions, first), generate
+
+
+@primitive
+def spread(_typing: Any, array: Any, first: Any) -> Any:
+    """The next `SUMS_AT_ONCE` values of *array*, each as a block full of it, from one load."""
+    count = _part_count(array)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(_DOUBLE, SUMS_AT_ONCE * count)
+        address = _block_address(context, builder, signature, arguments)
+        doubles = builder.load(builder.bitcast(address, vector.as_pointer()), align=8)
+        # Each is then one shuffle of a full register. The fence keeps LLVM from loading it anew.
+        doubles = _pick(builder, doubles, [*range(vector.count)] * 2)
+        name = f"llvm.arithmetic.fence.v{2 * vector.count}f64"
+        shape = ir.FunctionType(doubles.type, [doubles.type])
+        doubles = builder.call(
+            cgutils.get_or_insert_function(builder.module, shape, name), [doubles]
+        )
+        parts = [_pick(builder, doubles, [vector.count + at] * LANES) for at in range(vector.count)]
+        blocks = [
+            _put_together(builder, parts[at : at + count]) for at in range(0, len(parts), count)
+        ]
+        return context.make_tuple(builder, signature.return_type, blocks)
+
+    return types.UniTuple(_BlockType(count), SUMS_AT_ONCE)(array, first), generate
+
+
+@primitive
+def next_numbers(_typing: Any, array: Any, first: Any) -> Any:
+    """The next `SUMS_AT_ONCE` unsigned numbers of *array*, from as few loads as can hold them."""
+    bits, word = array.dtype.bitwidth, ir.IntType(64)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data, all_bits = (
+            context.make_array(array)(context, builder, arguments[0]).data,
+            ir.IntType(bits * SUMS_AT_ONCE),
+        )
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), all_bits.as_pointer())
+        packed = builder.load(address, align=1)
+        shifts = [bits * at for at in range(SUMS_AT_ONCE)][
+            :: 1 if sys.byteorder == "little" else -1
+        ]
+        numbers = (
+            builder.trunc(builder.lshr(packed, all_bits(by)), ir.IntType(bits)) for by in shifts
+        )
+        return context.make_tuple(
+            builder, signature.return_type, [builder.zext(n, word) for n in numbers]
+        )
+
+    return types.UniTuple(types.int64, SUMS_AT_ONCE)(array, first), generate
 
 
 @primitive
