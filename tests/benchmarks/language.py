@@ -65,3 +65,5 @@ def measure():
     recheck = best_time(lambda: inspect_text(next(edits), german, {}), 5)
     yield Figure("checking german.pg again after a keystroke", recheck, "s", at_most=0.1)
     yield Figure("formatting german.pg", best_time(lambda: format_text(source)), "s")
+    large = find_grammar("dutch-treebank-plain").read_text(encoding="utf-8")
+    yield Figure("formatting dutch-treebank-plain.pg", best_time(lambda: format_text(large)), "s")

@@ -5,6 +5,7 @@ from functools import partial
 import pgdsl
 from tests.benchmarks.broad import running_text
 from tests.benchmarks.figures import Figure, best_time
+from tests.benchmarks.reference import SHARED
 
 COUNTS = ["nodes_top_down", "nodes_bottom_up", "nodes_left_corner", "open_nodes", "embedding_depth"]
 OF_BEST_TREE = [*COUNTS, "stack_size", "dependency_length", "integration_cost", "storage_cost"]
@@ -30,5 +31,22 @@ def against_surprisal(grammar, repeats=2):
         yield Figure(name, ratio, "times surprisal", at_most=most)
 
 
+def readings(grammar, count=8, repeats=2):
+    model, sentences = pgdsl.load(grammar), running_text("en", count)
+    plain = best_time(partial(model.surprisal, sentences, split=False, jobs=1), repeats)
+    seconds = best_time(partial(model.readings, sentences, 3, split=False), repeats)
+    yield Figure("readings of the third word", seconds / plain, "times surprisal")
+
+
+def evaluation(grammar, repeats=2):
+    """Both runs read the trees, and the one with the brackets gives the bits too."""
+    run = partial(pgdsl.load(grammar).evaluate, SHARED / "data/gum/samples", jobs=1)
+    plain = best_time(partial(run, brackets=False), repeats)
+    yield Figure(f"evaluate {grammar}", best_time(run, repeats) / plain, "times surprisal")
+
+
 def measure():
-    return against_surprisal("english-treebank")
+    yield from against_surprisal("english-treebank")
+    yield from readings("english-treebank")
+    yield from evaluation("english-treebank")
+    yield from evaluation("english-treebank-plain")
