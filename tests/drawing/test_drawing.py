@@ -45,7 +45,7 @@ trees = st.builds(
 
 @pytest.fixture(scope="module")
 def german():
-    return pgdsl.load("german")
+    return pgdsl.load("german-core")
 
 
 def texts_in(svg):
@@ -70,11 +70,13 @@ def awkward_graphs():
 
 
 def test_the_picture_in_the_docs_is_current(cli):
-    """To renew it: pgdsl draw german automaton -o docs/images/german-automaton.svg"""
-    assert cli("draw", "german", "automaton", "--format", "svg").out == PICTURE.read_text("utf-8")
+    """To renew it: pgdsl draw german-core automaton -o docs/images/german-automaton.svg"""
+    assert cli("draw", "german-core", "automaton", "--format", "svg").out == PICTURE.read_text(
+        "utf-8"
+    )
 
 
-@pytest.mark.parametrize("language", ["german", "dutch", "english"])
+@pytest.mark.parametrize("language", ["german-core", "dutch-core", "english-core"])
 def test_an_automaton_shows_every_arc_and_no_boxes_overlap(language):
     model = pgdsl.load(language)
     drawing = model.draw_automaton()
@@ -182,7 +184,7 @@ def test_results_show_themselves_in_a_notebook_with_markup_as_text():
 
 def test_a_file_takes_its_format_from_its_name(cli, tmp_path):
     assert cli("draw", "coordination", "tree", "Piet lachte.", "-o", tmp_path / "t.svg").status == 0
-    assert cli("draw", "german", "mobile", "example-4", "-o", tmp_path / "m.dot").status == 0
+    assert cli("draw", "german-core", "mobile", "example-4", "-o", tmp_path / "m.dot").status == 0
 
     assert {"Sentence", "Piet", "lachte"} <= set(texts_in((tmp_path / "t.svg").read_text("utf-8")))
     assert (tmp_path / "m.dot").read_text("utf-8").startswith("graph ")
@@ -191,13 +193,13 @@ def test_a_file_takes_its_format_from_its_name(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "complaint"),
     [
-        (["german", "automaton", "VP"], 1, "no linearizer of VP"),
-        (["german", "frame", "transitiv"], 1, "did you mean transitive?"),
-        (["german", "slots", "example-4", "--format", "dot"], 1, "DOT cannot hold"),
+        (["german-core", "automaton", "VP"], 1, "no linearizer of VP"),
+        (["german-core", "frame", "transitiv"], 1, "did you mean transitive?"),
+        (["german-core", "slots", "example-4", "--format", "dot"], 1, "DOT cannot hold"),
         (["coordination", "automaton"], 1, "only weighted rules"),
         (["coordination", "tree", "lachte Piet"], 1, "no tree"),
-        (["german", "frame"], 2, "which one"),
-        (["german", "automaton", "-o", "a.png"], 2, ".svg"),
+        (["german-core", "frame"], 2, "which one"),
+        (["german-core", "automaton", "-o", "a.png"], 2, ".svg"),
     ],
 )
 def test_a_mistake_gets_a_message(cli, arguments, status, complaint):

@@ -172,7 +172,7 @@ def test_a_statement_may_mean_an_anchor_that_competes():
 def test_both_directions_pass_a_warning_on(cli, tmp_path):
     grammar = tmp_path / "g.pg"
     grammar.write_text(
-        "use german\nlimit 1 verb, 0 modifiers\narrival { SUBJ[dat] before DOBJ [0.6] }"
+        "use german-core\nlimit 1 verb, 0 modifiers\narrival { SUBJ[dat] before DOBJ [0.6] }"
     )
     for done in (cli("generate", grammar, "example-4"), cli("compile", grammar)):
         assert (done.status, done.err.count("no branch is ever SUBJ[dat]")) == (0, 1)

@@ -5,9 +5,10 @@ import pgdsl
 
 @pytest.fixture(scope="session")
 def models():
-    return {name: pgdsl.load(name) for name in ("german", "dutch", "english")}
+    names = [name + size for name in ("german", "dutch", "english") for size in ("", "-core")]
+    return {name: pgdsl.load(name) for name in names}
 
 
 @pytest.fixture(scope="session")
 def german(models):
-    return models["german"]
+    return models["german-core"]

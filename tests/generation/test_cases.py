@@ -98,11 +98,12 @@ def read_groups():
 
 
 @pytest.mark.parametrize(("group", "sentences"), read_groups().items())
-def test_a_mobile_gives_the_good_strings_and_none_of_the_bad(models, group, sentences):
-    generated = set()
+@pytest.mark.parametrize("size", ["", "-core"])
+def test_a_mobile_gives_the_good_strings_and_none_of_the_bad(models, group, sentences, size):
+    model, generated = models[LANGUAGES[group[:2]] + size], set()
     for mobile in MOBILES[group]:
         try:
-            generated.update(dict(models[LANGUAGES[group[:2]]].orders(mobile).all()))
+            generated.update(dict(model.orders(mobile).all()))
         except InputError:
             assert mobile != MOBILES[group][0]
 
@@ -141,12 +142,13 @@ ITEMS = [
 
 @pytest.mark.parametrize(("language", "mobile", "sentence"), ITEMS)
 def test_a_researchers_own_items(models, language, mobile, sentence):
-    assert models[language].generate(mobile) == sentence
+    assert models[f"{language}-core"].generate(mobile) == sentence
+    assert models[language].orders(mobile).probability(sentence) >= 0.1
 
 
 # A word's line, and then all its forms.
 WORDS = {
-    "german": {
+    "german-core": {
         "arbeiten: intransitive": "arbeite arbeitest arbeitet arbeiten arbeitete arbeitetest arbeiteten arbeitetet gearbeitet",
         "lächeln: intransitive": "lächle lächelst lächelt lächeln lächelte lächeltest lächelten lächeltet gelächelt",
         "besuchen: transitive": "besuche besuchst besucht besuchen besuchte besuchtest besuchten besuchtet",
@@ -160,7 +162,7 @@ WORDS = {
         "Kind (Kinder): noun [neut]": "Kind Kinder Kindern",
         "teuer: adjective": "teurer teures teuren teurem teure",
     },
-    "dutch": {
+    "dutch-core": {
         "vertellen: transitive": "vertel vertelt vertellen vertelde vertelden verteld",
         "luisteren: intransitive": "luister luistert luisteren luisterde luisterden geluisterd",
         "studeren: intransitive": "studeer studeert studeren studeerde studeerden gestudeerd",
@@ -177,7 +179,7 @@ WORDS = {
         "huis: noun [neuter]": "huis huizen",
         "lief: adjective": "lief lieve",
     },
-    "english": {
+    "english-core": {
         "admit: transitive": "admit admits admitted",
         "offer: transitive": "offer offers offered",
         "stop: transitive": "stop stops stopped",
@@ -200,16 +202,16 @@ def test_a_new_word_is_one_line(language):
 @pytest.mark.parametrize(
     ("language", "lines", "faults"),
     [
-        ("german", "Kind, Tier, Rathaus: noun [neut]; Geld: mass-noun [neut]; Mensch: noun [masc]; Peter: name",
+        ("german-core", "Kind, Tier, Rathaus: noun [neut]; Geld: mass-noun [neut]; Mensch: noun [masc]; Peter: name",
          ["Kind plural", "Rathaus plural", "Mensch plural", "Peter gender"]),
-        ("german", "an+sehen, verstehen, heiraten, vor+bereiten, hängen (_, _, _), reisen: transitive",
+        ("german-core", "an+sehen, verstehen, heiraten, vor+bereiten, hängen (_, _, _), reisen: transitive",
          ["an+sehen participle", "verstehen participle", "reisen auxiliary"]),
-        ("german", "aufmachen, einladen (einlädt, einlud, eingeladen), antworten, zucken, mitteln, anmuten (_): transitive",
+        ("german-core", "aufmachen, einladen (einlädt, einlud, eingeladen), antworten, zucken, mitteln, anmuten (_): transitive",
          ["aufmachen particle", "einladen particle"]),
-        ("dutch", "meenemen, openen, informeren: transitive", ["meenemen particle"]),
-        ("dutch", "lopen, werken, vallen (viel, gevallen): intransitive; dag, stoel: noun [common]",
+        ("dutch-core", "meenemen, openen, informeren: transitive", ["meenemen particle"]),
+        ("dutch-core", "lopen, werken, vallen (viel, gevallen): intransitive; dag, stoel: noun [common]",
          ["lopen participle", "vallen auxiliary", "dag plural"]),
-        ("english", "sit+down, take (took), believe: transitive; woman, human, sheep (sheep): noun",
+        ("english-core", "sit+down, take (took), believe: transitive; woman, human, sheep (sheep): noun",
          ["sit+down past", "take participle", "woman plural"]),
     ],
 )  # fmt: skip
@@ -246,7 +248,10 @@ def test_a_plural_subject_does_not_let_the_past_tense_in(models):
     """English has one past form for both numbers, so it departs from as few defaults."""
     mobile = "laugh(SUBJ: father[pl](DET: the, REL: try(SUBJ: that, CMP: laugh)))"
 
-    assert models["english"].orders(mobile).all() == [("the fathers that try to laugh laugh", 1)]
+    assert set(dict(models["english"].orders(mobile).all())) == {
+        "the fathers that try to laugh laugh",
+        "the fathers laugh that try to laugh",
+    }
 
 
 def test_a_and_an_follow_the_order_of_the_adjectives(models):

@@ -61,7 +61,7 @@ def test_the_command_lists_the_six_orders_of_example_4(cli):
     expected = {"SIO": 0.2727, "SOI": 0.2727, "ISO": 0.1818}
     expected |= {"IOS": 0.0779, "OSI": 0.1169, "OIS": 0.0779}
 
-    rows = cli("generate", "german", example_4(), "--all").rows
+    rows = cli("generate", "german-core", example_4(), "--all").rows
 
     assert len(rows) == 6
     assert {row["sentence"]: round(float(row["probability"]), 4) for row in rows} == {

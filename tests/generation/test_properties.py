@@ -93,7 +93,7 @@ def test_unification_is_commutative(models, case, random):
 
 
 @settings(max_examples=20)
-@given(mobiles("german"))
+@given(mobiles("german-core"))
 def test_a_failure_leaves_nothing_behind(german, text):
     """After the same words have failed to agree, a mobile gives what a new analyser gives."""
     assume(listed(german, text))

@@ -57,7 +57,7 @@ def test_no_slot_is_skipped_while_its_filler_is_on_its_way(german):
 @pytest.fixture(scope="module")
 def with_lassen():
     return Model.from_text(
-        "use german\nframe causative: modal { DOBJ NP [acc] }\n"
+        "use german-core\nframe causative: modal { DOBJ NP [acc] }\n"
         "word lassen (lässt, ließ, gelassen): causative"
     )
 
@@ -174,7 +174,7 @@ def test_derivations_of_one_string_are_added_up(german):
 
 def test_failed_choices_are_renormalised_away(models):
     """Of a finite clause with that and one without, only the second can lose its subject."""
-    orders = models["english"].orders("long-question")
+    orders = models["english-core"].orders("long-question")
 
     assert orders.all() == [("who do you think buys the car", 1)]
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 # For each verb, its objects and the verbs that may head its complement.
 VERBS = {
-    "german": {
+    "german-core": {
         "lachen": ("", ""),
         "anrufen": ("DOBJ", ""),
         "vorschlagen": ("IOBJ DOBJ", ""),
@@ -14,7 +14,7 @@ VERBS = {
         "wollen": ("", "nonfinite"),
         "versuchen": ("", "nonfinite"),
     },
-    "dutch": {
+    "dutch-core": {
         "zwemmen": ("", ""),
         "opbellen": ("DOBJ", ""),
         "geven": ("IOBJ DOBJ", ""),
@@ -23,7 +23,7 @@ VERBS = {
         "zien": ("DOBJ", "nonfinite"),
         "proberen": ("", "nonfinite"),
     },
-    "english": {
+    "english-core": {
         "laugh": ("", ""),
         "pick+up": ("DOBJ", ""),
         "give": ("IOBJ DOBJ", ""),
@@ -34,16 +34,16 @@ VERBS = {
     },
 }
 PHRASES = {
-    "german": ["er", "du", "Maria", "Vater(DET: der)", "Auto(DET: ein, MOD: alt, MOD: rot)"],
-    "dutch": ["hij", "jij", "Piet", "Marie", "boek(DET: een, MOD: oud)"],
-    "english": ["he", "they", "Mary", "book(DET: the)", "car(DET: a, MOD: old, MOD: red)"],
+    "german-core": ["er", "du", "Maria", "Vater(DET: der)", "Auto(DET: ein, MOD: alt, MOD: rot)"],
+    "dutch-core": ["hij", "jij", "Piet", "Marie", "boek(DET: een, MOD: oud)"],
+    "english-core": ["he", "they", "Mary", "book(DET: the)", "car(DET: a, MOD: old, MOD: red)"],
 }
 OPERATORS = {
-    "german": ["wer", "Maria[+TOP]"],
-    "dutch": ["wie", "Jan[+TOP]"],
-    "english": ["who", "Mary[+TOP]"],
+    "german-core": ["wer", "Maria[+TOP]"],
+    "dutch-core": ["wie", "Jan[+TOP]"],
+    "english-core": ["who", "Mary[+TOP]"],
 }
-ADVERBS = {"german": "heute", "dutch": "vandaag", "english": "today"}
+ADVERBS = {"german-core": "heute", "dutch-core": "vandaag", "english-core": "today"}
 
 
 @st.composite

@@ -170,16 +170,14 @@ class Lexicon:
         for key, (rival, old) in [] if source and source.edition < 2 else list(senses.items()):
             lemma, frame, features = key
             home = source_of(rival.lemma)
-            if lemma != headword.lemma:
-                continue
-            if home is source:
-                if frame == kind.frame.name and self._space.is_possible(features & kind.features):
+            if home in defaults and source not in defaults:
+                if _are_alike(old.frame, kind.frame):
                     del senses[key]
-            elif frame == kind.frame.name:
-                if source in defaults and home not in defaults:
-                    return
-                del senses[key]
-            elif home in defaults and source not in defaults and _are_alike(old.frame, kind.frame):
+            elif (lemma, frame) != (headword.lemma, kind.frame.name):
+                continue
+            elif source in defaults and home not in defaults:
+                return
+            elif home is not source or self._space.is_possible(features & kind.features):
                 del senses[key]
         senses[headword.lemma, kind.frame.name, kind.features] = headword, kind
 

@@ -1,7 +1,7 @@
 """Says why a node of a mobile could not be unified."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from itertools import combinations, product
 from operator import or_
@@ -17,6 +17,7 @@ from pgdsl.generation.derivations.unification import (
     UnifiedPhrase,
     VariantDemand,
     find_segments,
+    list_demands,
 )
 from pgdsl.grammar.mobiles import Mobile
 from pgdsl.language.format.declaration_printer import print_features
@@ -48,8 +49,9 @@ class Conflict:
         mobile: Mobile,
         node: int,
         senses: Sequence[Sense],
-        children: dict[int, tuple[UnifiedPhrase, ...]],
+        children: Mapping[int, tuple[UnifiedPhrase, ...]],
     ) -> None:
+        self._compiled = compiled
         self._space = compiled.space
         self._mobile = mobile
         self._node = node
@@ -65,7 +67,8 @@ class Conflict:
             if not features:
                 return InputError(f"the weights of this grammar rule out {self._name}")
             return InputError(f"{self._name} cannot be {features}", "no frame or form of it is.")
-        ranked = sorted(demands, key=lambda each: self._space.departures(each.variant.features))
+        departures = self._space.departures
+        ranked = sorted(demands, key=lambda d: (departures(d.variant.features), -d.variant.weight))
         errors = [
             self._compare(demand, segments)
             for demand in ranked
@@ -122,6 +125,8 @@ class Conflict:
                 return len(parties), InputError(f"{title}, but {found}")
             fitting = [*filter(space.is_possible, (o.features & p.features for o, p in pairs))]
             if not fitting:
+                if incomplete := self._incomplete(child, segment):
+                    return len(parties), incomplete
                 foot = _Party(self._node, 0, [option.features for option, _ in pairs])
                 filler = _Party(child, 0, [phrase.features for _, phrase in pairs])
                 return len(parties), self._clash(foot, filler, space.anything)
@@ -133,6 +138,22 @@ class Conflict:
                 return len(parties) + 1, self._clash(one, other, fields)
         title = f"{self._name} and its branches agree in pairs, but not all together"
         return len(parties), InputError(title, "state fewer features.")
+
+    def _incomplete(self, child: int, segment: Segment) -> InputError | None:
+        """Return what *child* lacks, if it would fit *segment* with other branches."""
+        classes = (each.word_class for phrase in self._children[child] for each in phrase.instances)
+        senses = [Sense(word_class, 1) for word_class in dict.fromkeys(classes)]
+        stated = self._space.resolve_stated(self._mobile.nodes[child].features)
+        demands = [
+            demand
+            for demand in list_demands(self._compiled, senses, stated, False)
+            if any(demand.variant.begin(demand.root & foot.features) for foot in segment.options)
+        ]
+        below = dict.fromkeys(self._mobile.children()[child], ())
+        lower = Conflict(self._compiled, self._mobile, child, senses, below)
+        if all(find_segments(each.variant, lower._functions) is None for each in demands):
+            return lower._miscount(demands) if demands else None
+        return None
 
     def _clash(self, one: _Party, other: _Party, fields: int) -> UnificationError:
         """Blame a feature of the nearest options: one that parts all, or else the fewest."""

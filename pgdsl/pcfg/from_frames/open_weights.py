@@ -99,8 +99,9 @@ def _choices(compiled: CompiledProduction) -> Iterator[_Listed]:
         yield category, [(Weighed.FRAME, name, None, None) for name in names], ()
     for name, lemmas in words.items():
         yield name, [(Weighed.WORD, lemma, None, name) for lemma in lemmas], (name,)
+    shares = [k for k in compiled.weights.written if k.kind is not Weighed.WORD and not k.function]
     for name in compiled.frames:
-        yield from _frame_choices(compiled, compiled.lineages[name])
+        yield from _frame_choices(compiled, compiled.lineages[name], shares)
     for category, automaton in compiled.automata.items():
         sends: dict[str | None, list[_Option]] = defaultdict(list)
         for send in (route.send for route in automaton.routes):
@@ -110,11 +111,12 @@ def _choices(compiled: CompiledProduction) -> Iterator[_Listed]:
         yield from ((str(function), each, (category,)) for function, each in sends.items())
 
 
-def _frame_choices(compiled: CompiledProduction, lineage: Lineage) -> Iterator[_Listed]:
+def _frame_choices(
+    compiled: CompiledProduction, lineage: Lineage, shares: list[WeightKey]
+) -> Iterator[_Listed]:
     def scope(kind: Weighed, names: list[str], widest: str, of_feet: bool = False) -> str:
         """Frames share a weight unless the grammar gives one of them its own."""
-        keys = (key for key in compiled.weights.written if not key.function)
-        keys = (key for key in keys if bool(key.detail) == of_feet)
+        keys = (key for key in shares if bool(key.detail) == of_feet)
         written = {key.scope for key in keys if key.kind is kind and key.name in names}
         return next(name for name in lineage.names if name in written or name == widest)
 

@@ -150,10 +150,10 @@ def test_a_module_is_checked_within_the_grammar_that_uses_it(editor, main):
 
 
 def test_words_added_to_a_bundled_grammar_are_checked_against_it(editor, main):
-    editor.type(main, "use german\nword Eule: nuon [fem]")
+    editor.type(main, "use german-core\nword Eule: nuon [fem]")
     (found,) = editor.diagnostics(main)
     assert (str(found.range), found.message.endswith("did you mean noun?")) == ("1:11-1:15", True)
-    editor.type(main, "use german\nword Eule: noun [fem]")
+    editor.type(main, "use german-core\nword Eule: noun [fem]")
     assert editor.diagnostics(main) == []
 
 

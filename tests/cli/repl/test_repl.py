@@ -120,7 +120,7 @@ def test_a_weight_is_changed_and_taken_back(answers, owls):
 
 def test_constituents_arrive_and_are_taken_back(answers):
     _, early, waiting, rest, back, changed, why = answers(
-        "german",
+        "german-core",
         *(CLAUSE, ":arrive Wagen", ":arrive .SUBJ, .HD", ":next 9", ":prev 2"),
         *(":set SUBJ[full] before DOBJ[full] [0.9]", ":why-not ich dass glaube der Vater"),
     )
@@ -136,7 +136,7 @@ def test_constituents_arrive_and_are_taken_back(answers):
 def test_steps_lead_to_the_sentence_that_is_asked_for(answers):
     sentence = "ich glaube dass den Wagen der Vater kauft"
     _, _, one, _, again, rest = answers(
-        "german", CLAUSE, f":speak {sentence}", ":step", ":step 5", ":back 5", ":step 99"
+        "german-core", CLAUSE, f":speak {sentence}", ":step", ":step 5", ":back 5", ":step 99"
     )
 
     assert one == "arrive SUBJ (ich)"
@@ -217,8 +217,8 @@ def test_help_fits_80_columns_and_has_every_command(answers):
 
 @pytest.fixture(scope="module")
 def benches():
-    sessions = {name: opened(find_grammar(name)) for name in ("german", "coordination")}
-    sessions["german"].bench.speak(CLAUSE)
+    sessions = {name: opened(find_grammar(name)) for name in ("german-core", "coordination")}
+    sessions["german-core"].bench.speak(CLAUSE)
     return {name: session.bench for name, session in sessions.items()}
 
 
@@ -230,15 +230,15 @@ def benches():
         ("coordination", ":set NP -> De", "Determiner", "category"),
         ("coordination", ":set Name -> 'Pi", "Piet", "word"),
         ("coordination", ":beam 4 f", "forward", "ranking"),
-        ("german", "exa", "example-4", "mobile"),
-        ("german", "kaufen(SU", "SUBJ: ", "function"),
-        ("german", "kaufen(SUBJ: Va", "Vater", "lemma"),
-        ("german", "kaufen[pa", "past", "tense"),
-        ("german", ":why-not ich vorschl", "vorschlägt", "word"),
-        ("german", ":arrive CMP.DO", "CMP.DOBJ", "constituent"),
-        ("german", ":set send ex", "extraposed", "send line"),
-        ("german", ":draw fr", "frame", "drawing"),
-        ("german", ":draw frame tra", "transitive", "frame"),
+        ("german-core", "exa", "example-4", "mobile"),
+        ("german-core", "kaufen(SU", "SUBJ: ", "function"),
+        ("german-core", "kaufen(SUBJ: Va", "Vater", "lemma"),
+        ("german-core", "kaufen[pa", "past", "tense"),
+        ("german-core", ":why-not ich vorschl", "vorschlägt", "word"),
+        ("german-core", ":arrive CMP.DO", "CMP.DOBJ", "constituent"),
+        ("german-core", ":set send ex", "extraposed", "send line"),
+        ("german-core", ":draw fr", "frame", "drawing"),
+        ("german-core", ":draw frame tra", "transitive", "frame"),
     ],
 )
 def test_completion_knows_what_fits(benches, grammar, line, offer, kind):

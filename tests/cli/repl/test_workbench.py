@@ -13,12 +13,14 @@ from tests.strategies.mobiles import mobiles
 
 @pytest.fixture(scope="module")
 def german():
-    return pgdsl.load("german")
+    return pgdsl.load("german-core")
 
 
 @settings(max_examples=settings().max_examples // 2)
 @given(
-    mobiles("german"), st.integers(0, 99), st.lists(st.tuples(st.booleans(), st.integers(-9, 9)))
+    mobiles("german-core"),
+    st.integers(0, 99),
+    st.lists(st.tuples(st.booleans(), st.integers(-9, 9))),
 )
 def test_any_walk_to_and_fro_ends_in_the_intended_sentence(german, mobile, seed, walk):
     try:
@@ -50,7 +52,7 @@ def test_an_interrupted_reading_of_the_grammar_is_done_again(tmp_path, monkeypat
 
 
 def test_a_mobile_is_known_by_its_functions_in_any_case(capsys):
-    session = Session(GRAMMARS / "german.pg")
+    session = Session(GRAMMARS / "german-core.pg")
 
     take_line(session, "lachen(subj: er)")
 

@@ -46,8 +46,8 @@ def test_constituents_arrive_in_the_order_that_is_given(german):
 
 def test_the_text_shows_waits_and_promotions_and_only_speaks_phrases(cli):
     mobile = "haben(SUBJ: er, CMP: kaufen(DOBJ: Wagen(DET: der)))"
-    brief = cli("generate", "german", mobile, "--trace").out
-    full = cli("generate", "german", mobile, "--trace-format", "full").out
+    brief = cli("generate", "german-core", mobile, "--trace").out
+    full = cli("generate", "german-core", mobile, "--trace-format", "full").out
 
     lines = [" ".join(line.split()) for line in brief.splitlines()]
     assert "wait for SUBJ" in lines
@@ -61,11 +61,12 @@ def test_json_lines_go_to_a_file_of_that_name(cli, german, tmp_path):
     sentence = "ich glaube dass dem Direktor der Produzent den Schauspieler vorschlägt"
 
     assert (
-        cli("generate", "german", "example-4", "--trace", "--score", sentence, "-o", path)[0] == 0
+        cli("generate", "german-core", "example-4", "--trace", "--score", sentence, "-o", path)[0]
+        == 0
     )
     assert replayed(german, path.read_text("utf-8").splitlines()) == sentence
 
 
 @pytest.mark.parametrize("more", [["--all"], ["-o", "trace.xlsx"], ["--why-not", "er"]])
 def test_a_trace_goes_with_no_table(cli, more):
-    assert cli("generate", "german", KAUFEN, "--trace", *more).status == 2
+    assert cli("generate", "german-core", KAUFEN, "--trace", *more).status == 2

@@ -88,7 +88,7 @@ def test_a_cluster_with_too_many_choices_is_bounded_and_says_so(german, caplog, 
 )
 def test_a_mobile_past_the_limits_is_refused(models, mobile, message):
     with pytest.raises(InputError, match=message):
-        models["dutch"].orders(mobile)
+        models["dutch-core"].orders(mobile)
 
 
 def test_a_pruned_ranking_says_so(models, twelve, caplog, monkeypatch):
@@ -96,7 +96,7 @@ def test_a_pruned_ranking_says_so(models, twelve, caplog, monkeypatch):
 
     twelve.generate(ALPHABET)
     assert not caplog.text
-    models["english"].generate("think(SUBJ: I, CMP: " * 15 + "laugh(SUBJ: he)" + ")" * 15)
+    models["english-core"].generate("think(SUBJ: I, CMP: " * 15 + "laugh(SUBJ: he)" + ")" * 15)
     assert "of 32,768 derivations only the likeliest were compared" in caplog.text
 
 
@@ -105,11 +105,16 @@ def test_a_pruned_ranking_says_so(models, twelve, caplog, monkeypatch):
     [("in(OBJ: Auto[pl])", 1), ("in(OBJ: Auto(DET: der))", 2), ("heute, MOD: heute", 2)],
 )
 def test_forms_that_are_spelt_alike_are_one_order(models, modifiers, count):
-    assert models["german"].orders(f"lachen(SUBJ: er, MOD: {modifiers})").count() == (count, True)
+    assert models["german-core"].orders(f"lachen(SUBJ: er, MOD: {modifiers})").count() == (
+        count,
+        True,
+    )
 
 
 def test_a_long_chain_of_free_clauses_keeps_its_log_probability(models):
-    orders = models["english"].orders("think(SUBJ: I, CMP: " * 200 + "laugh(SUBJ: he)" + ")" * 200)
+    orders = models["english-core"].orders(
+        "think(SUBJ: I, CMP: " * 200 + "laugh(SUBJ: he)" + ")" * 200
+    )
 
     assert orders.count().orders == 2**200
     assert orders.log_probability(orders.sample(seed=0)[0]) == pytest.approx(-200 * 0.6931472)
@@ -122,7 +127,6 @@ def test_a_long_chain_of_free_clauses_keeps_its_log_probability(models):
         ("kaufen(SUBJ: er, DOBJ: du[dat])", ("kaufen", "du"), "case"),
         ("lachen(SUBJ: Vater[pl](DET: ein))", ("Vater", "ein"), "number"),
         ("haben(SUBJ: er, CMP: kommen)", ("haben", "kommen"), "auxiliary"),
-        ("glauben(SUBJ: ich, CMP: lachen)", ("glauben", "lachen"), "form"),
     ],
 )
 def test_a_failure_to_unify_names_two_nodes_and_the_feature(german, mobile, nodes, feature):
@@ -139,6 +143,7 @@ def test_a_failure_to_unify_names_two_nodes_and_the_feature(german, mobile, node
         (["exampel-4"], "example-4"),
         (["lachen(SUBJ: er, DOBJ: es)"], "lachen takes no DOBJ"),
         (["kaufen(SUBJ: er)"], "kaufen lacks its DOBJ"),
+        (["glauben(SUBJ: ich, CMP: lachen)"], "lachen (CMP) lacks its SUBJ"),
         (["lachen(SUBJ: er, SUBJ: du)"], "takes only one SUBJ"),
         (["lachen(SUBJ: heute)"], "must be NP, but heute is ADVP"),
         (["lachen[psat](SUBJ: er)"], "past"),
@@ -147,7 +152,7 @@ def test_a_failure_to_unify_names_two_nodes_and_the_feature(german, mobile, node
     ],
 )
 def test_a_faulty_mobile_gets_a_message(cli, arguments, message):
-    outcome = cli("generate", "german", *arguments)
+    outcome = cli("generate", "german-core", *arguments)
 
     assert (outcome.status, outcome.out) == (1, "")
     assert message in outcome.err
@@ -171,7 +176,7 @@ def test_a_sentence_is_scored_as_people_write_it(german):
 
 def test_results_do_not_depend_on_the_hash_seed():
     mobile = "hebben(SUBJ: hij, CMP: proberen(CMP: opbellen(DOBJ: Marie)), MOD: vandaag)"
-    script = f"import pgdsl; o = pgdsl.load('dutch').orders({mobile!r})"
+    script = f"import pgdsl; o = pgdsl.load('dutch-core').orders({mobile!r})"
     script += "; print(o.all(), o.sample(9, seed=1))"
 
     one, other = (

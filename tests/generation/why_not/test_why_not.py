@@ -56,14 +56,14 @@ def test_an_impossible_arrival_is_told_from_an_arc(german):
 
 def test_a_respelling_is_named(models):
     mobile = "buy(SUBJ: he, DOBJ: car(DET: a, MOD: old))"
-    fault = models["english"].why_not(mobile, "he buys a old car").fault
+    fault = models["english-core"].why_not(mobile, "he buys a old car").fault
 
     assert (fault.obstacle, fault.position) == ("spelling", 2)
     assert "'an'" in fault.lines[0]
 
 
 def test_capitals_and_punctuation_are_no_obstacle(cli):
-    done = cli("generate", "german", ANRUFEN, "--why-not", "Ich glaube, dass er Maria anruft.")
+    done = cli("generate", "german-core", ANRUFEN, "--why-not", "Ich glaube, dass er Maria anruft.")
 
     assert done.out.startswith('the mobile does yield "ich glaube dass er Maria anruft"')
 

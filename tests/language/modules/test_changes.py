@@ -41,7 +41,7 @@ def test_a_changed_model_is_compiled_with_its_change(tmp_path):
 
 
 def test_a_precedence_and_a_weight_change_the_orders():
-    german = pgdsl.load("german")
+    german = pgdsl.load("german-core")
     clause = "glauben(SUBJ: ich, CMP: kaufen(SUBJ: Vater(DET: der), DOBJ: Wagen(DET: der)))"
     control = "glauben(SUBJ: ich, CMP: versuchen(SUBJ: er, CMP: lachen))"
     changed = german.changed("DOBJ[full] before SUBJ[full] [0.8]", "send cluster [0] # off")
@@ -57,7 +57,7 @@ def test_a_change_wins_over_a_fitted_module(tmp_path):
     (tmp_path / "fit.pg").write_text(
         "%override\narrival { SUBJ before DOBJ [0.7] }\nweights { send cluster [2] }"
     )
-    (tmp_path / "mine.pg").write_text('use german\nuse "fit.pg"')
+    (tmp_path / "mine.pg").write_text('use german-core\nuse "fit.pg"')
     changed = pgdsl.load(tmp_path / "mine.pg").changed("SUBJ before DOBJ [0.1]", "send cluster [5]")
 
     performance = changed.grammar.performance
@@ -66,7 +66,7 @@ def test_a_change_wins_over_a_fitted_module(tmp_path):
 
 
 def test_a_later_weight_without_a_scope_replaces_the_scoped_ones():
-    text = "use german\nweights { branch MOD [0.3]; branch MOD in clause [0.2]; word er [2] }"
+    text = "use german-core\nweights { branch MOD [0.3]; branch MOD in clause [0.2]; word er [2] }"
     model = Model.from_text(text)
     changed = model.changed("branch MOD [0.9]", "branch MOD in nominal [0.1]")
 
@@ -87,7 +87,7 @@ def test_a_change_leaves_an_undeclared_start_symbol_alone(tmp_path, line):
 
 def test_a_changed_constraint_leaves_the_others():
     model = Model.from_text(
-        "use german\narrival constraints { SUBJ before _ [1]; IOBJ before _ [2] }"
+        "use german-core\narrival constraints { SUBJ before _ [1]; IOBJ before _ [2] }"
     )
     statements = model.changed("SUBJ before _ [3]").grammar.performance.orders.statements
 

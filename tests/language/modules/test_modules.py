@@ -162,8 +162,8 @@ def test_checking_a_cache_does_not_import_the_parser():
 
 
 def test_adding_a_word_to_german():
-    german = load_grammar("german").grammar
-    loaded = read_grammar("use german\nword Eule: noun [fem]")
+    german = load_grammar("german-core").grammar
+    loaded = read_grammar("use german-core\nword Eule: noun [fem]")
     assert (loaded.grammar.start, loaded.grammar.settings, loaded.warnings) == (
         "S",
         german.settings,

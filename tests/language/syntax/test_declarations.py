@@ -88,7 +88,7 @@ def test_a_damaged_mobile_runs_or_gets_a_message(everything, text):
         assert everything.generate(text)
 
 
-@pytest.mark.parametrize("name", ["german", "dutch", "english", None])
+@pytest.mark.parametrize("name", ["german-core", "dutch-core", "english-core", None])
 def test_a_printed_grammar_reads_back(name):
     grammar = (load_grammar(name) if name else read_grammar(EVERYTHING)).grammar
 

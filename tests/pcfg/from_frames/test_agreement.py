@@ -13,7 +13,7 @@ from tests.oracles.derivations import sentence_weights
 from tests.strategies.frames import finite_grammars, lemma_bags
 from tests.strategies.mobiles import ADVERBS, mobiles
 
-LANGUAGES = {"german": "de", "dutch": "nl", "english": "en"}
+LANGUAGES = {"german-core": "de", "dutch-core": "nl", "english-core": "en"}
 
 bundled = cache(pgdsl.load)
 
@@ -65,9 +65,9 @@ def test_a_frame_can_have_two_complements_in_its_cluster():
 @pytest.mark.parametrize(
     ("language", "lemmas"),
     [
-        ("german", "versuchen anrufen er Maria"),
-        ("dutch", "willen opbellen Jan Piet"),
-        ("english", "do buy you who"),
+        ("german-core", "versuchen anrufen er Maria"),
+        ("dutch-core", "willen opbellen Jan Piet"),
+        ("english-core", "do buy you who"),
     ],
 )
 def test_the_bundled_grammars_weigh_sentences_as_listing_does(language, lemmas):
@@ -107,14 +107,14 @@ def test_just_the_ok_cases_have_finite_surprisal(language):
 
 
 def test_a_form_that_no_sentence_has_is_impossible_and_not_unknown():
-    assert bundled("german").surprisal("er hat gewollt")["status"][-1] == "impossible"
+    assert bundled("german-core").surprisal("er hat gewollt")["status"][-1] == "impossible"
 
 
 def test_the_six_orders_of_example_4_are_in_the_ratio_of_table_3():
     s, i, o = "der Produzent", "dem Direktor", "den Schauspieler"
     orders = [(s, i, o), (s, o, i), (i, s, o), (i, o, s), (o, s, i), (o, i, s)]
     found = probabilities(
-        bundled("german"), [f"ich glaube dass {' '.join(each)} vorschlägt" for each in orders]
+        bundled("german-core"), [f"ich glaube dass {' '.join(each)} vorschlägt" for each in orders]
     )
     ratio = [round(each / sum(found), 4) for each in found]
     assert ratio == [0.2727, 0.2727, 0.1818, 0.0779, 0.1169, 0.0779]
@@ -123,8 +123,8 @@ def test_the_six_orders_of_example_4_are_in_the_ratio_of_table_3():
 @pytest.mark.parametrize(
     ("language", "start", "link", "end", "wrong_end"),
     [
-        ("german", "wem denkst du", "dass er glaubt", "dass er hilft", "dass er anruft"),
-        ("english", "which cars do you", "try to", "think buy it", "think buys it"),
+        ("german-core", "wem denkst du", "dass er glaubt", "dass er hilft", "dass er anruft"),
+        ("english-core", "which cars do you", "try to", "think buy it", "think buys it"),
     ],
 )
 def test_extraction_has_no_bound_and_keeps_case_and_agreement(

@@ -20,7 +20,7 @@ word run: alone { 'runs' [sg]; 'run' [pl] }
 word see: both { 'sees' [sg]; 'see' [pl] }
 word he: name [sg] { 'he' [nom]; 'him' [acc] }
 """
-LITTLE_GERMAN = "use german\nlimit 1 verb, 0 modifiers\n"
+LITTLE_GERMAN = "use german-core\nlimit 1 verb, 0 modifiers\n"
 
 
 def chances(text, *sentences):
@@ -72,14 +72,14 @@ def test_order_sees_what_the_branch_the_mobile_or_a_default_settles(value, subje
 
 def test_an_order_statement_leaves_a_stated_feature_with_its_word():
     """A German clause has a number of its own, which is that of its relative pronoun."""
-    model = pgdsl.Model.from_text("use german\narrival { [sg] before [pl] [0.6] }")
+    model = pgdsl.Model.from_text("use german-core\narrival { [sg] before [pl] [0.6] }")
     assert model.generate("lachen[pl](SUBJ: sie)") == "sie lachen"
     with pytest.raises(pgdsl.UnificationError):
         model.generate("lachen[pl](SUBJ: er)")
 
 
 def test_a_stated_feature_holds_for_the_word_even_if_a_when_tests_the_root():
-    model = pgdsl.Model.from_text("use german\ntemplate unused: clause { DOBJ NP when past }")
+    model = pgdsl.Model.from_text("use german-core\ntemplate unused: clause { DOBJ NP when past }")
     assert model.generate("lachen[past](SUBJ: er)") == "er lachte"
 
 

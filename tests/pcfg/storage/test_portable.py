@@ -71,7 +71,7 @@ def test_credits_keep_their_addresses(tmp_path):
 
 
 def test_frames_compile_to_the_same_bytes_in_every_process(tmp_path):
-    (tmp_path / "g.pg").write_text("use english\nlimit 1 verb, 1 modifier\n")
+    (tmp_path / "g.pg").write_text("use english-core\nlimit 1 verb, 1 modifier\n")
     for seed in "12":
         environment = {"PYTHONHASHSEED": seed, "PYTHONPATH": str(ROOT)}
         (tmp_path / seed).mkdir()
