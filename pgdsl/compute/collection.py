@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_MANY_OBJECTS = 1_000_000
+
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
@@ -14,4 +16,6 @@ def collection_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS:
+                gc.collect()  # One pass, where ageing through the generations would take three.
             gc.enable()

@@ -5,8 +5,9 @@ that its own lines or a linearizer depend on. All other features stay sets.
 """
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from math import prod
+from operator import or_
 from typing import NamedTuple
 
 import attrs
@@ -93,6 +94,7 @@ class Variant:
     _attached: dict[tuple[Unified, str, int], Unified | None] = attrs.field(
         factory=dict, init=False, repr=False
     )
+    _fields: dict[int, int] = attrs.field(factory=dict, init=False, repr=False)
     _links: dict[tuple[int, ...], list[tuple[int, list[int]]]] = attrs.field(
         factory=dict, init=False, repr=False
     )
@@ -131,6 +133,13 @@ class Variant:
             self._attached[key] = self._attach(state, segment, features)
         return self._attached[key]
 
+    def wanted_of(self, state: Unified, segment: Segment) -> int:
+        """Return features that whatever is attached to *segment* in *state* must allow."""
+        wanted = self.space.anything
+        for ties, features in state:
+            wanted &= self.space.keep(features, self.fields_of(ties & segment.ties))
+        return wanted
+
     def _attach(self, state: Unified, segment: Segment, features: int) -> Unified | None:
         ties = self.ties_of(segment, features)
         if not ties:
@@ -153,10 +162,10 @@ class Variant:
 
     def fields_of(self, ties: int) -> int:
         """Return the field mask of the features that any of *ties* is about."""
-        fields = 0
-        for number, tie in enumerate(self.ties):
-            fields |= tie.fields if ties >> number & 1 else 0
-        return fields
+        if ties not in self._fields:
+            named = (tie.fields for number, tie in enumerate(self.ties) if ties >> number & 1)
+            self._fields[ties] = reduce(or_, named, 0)
+        return self._fields[ties]
 
     def ties_of(self, segment: Segment, features: int) -> int:
         """Return the ties of a filler with *features* in *segment*, as bits."""

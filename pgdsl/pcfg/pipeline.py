@@ -53,13 +53,14 @@ def compile_grammar(
         rules = condition_on_ending(as_written, masses)
         weightings = Weightings(rules)
         tables = weightings.probability_tables()
+        report = tuple(_report(grammar, production, weightings, tables, masses[rules.start]))
     compiled = CompiledGrammar(
         rules=rules,
         tables=tables,
         settings=with_rules.settings,
         unknown_words=_unknown_word_model(grammar, rules),
         warnings=(*warnings, *diagnostics),
-        report=tuple(_report(grammar, production, weightings, tables, masses[rules.start])),
+        report=report,
         sources=sources,
         has_frames=production is not None,
     )

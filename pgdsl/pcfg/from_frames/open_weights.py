@@ -9,8 +9,10 @@ from typing import NamedTuple
 from pgdsl.frames.compiled import CompiledProduction
 from pgdsl.frames.inheritance import Lineage
 from pgdsl.frames.slots.automata import area_name
-from pgdsl.grammar.frames import Quantity, Role
+from pgdsl.grammar.frames import FIRST_CONJUNCT, LAST_CONJUNCT, Quantity, Role
 from pgdsl.grammar.production import Weighed, WeightKey
+
+_CONJUNCTS = FIRST_CONJUNCT, LAST_CONJUNCT
 
 
 class Choice(NamedTuple):
@@ -65,7 +67,10 @@ def list_factors(compiled: CompiledProduction) -> list[Choice]:
                 if space.is_possible(variant.features & features)
             }
             names, marks = ({root[place] for root in roots} for place in (0, 1))
-            for name in sorted(map(str, names)) if len(names) > 1 else ():
+            # Each function that weighs frames copies their rules, and clauses have very many.
+            is_clause = foot in compiled.automata and compiled.automata[foot].shares_slots
+            is_weighed = len(names) > 1 and not (is_clause and function in _CONJUNCTS)
+            for name in sorted(map(str, names)) if is_weighed else ():
                 keys[Weighed.FRAME, function][WeightKey(Weighed.FRAME, name, function=function)] = (
                     None
                 )

@@ -5,6 +5,7 @@ once and not once for each particle, both words are placeholders until the end. 
 that hold one of the two without the other are then copied for each particle.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, reduce
 from itertools import product
@@ -32,6 +33,28 @@ class Particles:
         self._choices[category] = choices
         self._store.unpaired[category] = 1 << owner
         return category
+
+    def enclose(self, bodies: dict[Body, float]) -> dict[Body, float]:
+        """Return *bodies* with what follows the first of a pair in one category, with that word.
+
+        Otherwise each way to fill the space between the two would be copied for each particle.
+        """
+        store, unpaired = self._store, self._store.unpaired
+        kept, by_start = {}, defaultdict[Body, dict[Body, float]](dict)
+        for body, weight in bodies.items():
+            if unpaired.keys().isdisjoint(body):
+                kept[body] = weight
+                continue
+            first, *others = [place for place, child in enumerate(body) if child in unpaired]
+            if others:
+                by_start[body[: first + 1]][body[first + 1 :]] = weight
+            else:
+                kept[body] = weight
+        for start, ends in by_start.items():
+            end, weight = store.either(store.factorise(ends))
+            both = (*start[:-1], store.exactly({start[-1:] + end: 1.0}))
+            kept[both] = kept[both] + weight if both in kept else weight
+        return kept
 
     def pair(self) -> None:
         """Rewrite each rule in which a verb meets its particle as one rule for each particle."""

@@ -77,16 +77,12 @@ class RuleStore:
                 return category
         alike.append(self.add(name))
         self.bodies[-1] = bodies
-        if self.unpaired and (frames := self.unpaired_in(next(iter(bodies), ()))):
+        frames = 0
+        for child in next(iter(bodies), ()):
+            frames ^= self.unpaired.get(child, 0)
+        if frames:
             self.unpaired[alike[-1]] = frames
         return alike[-1]
-
-    def unpaired_in(self, body: Body) -> int:
-        """Return the frames that have in *body* either their verb or their particle, as bits."""
-        frames = 0
-        for child in body:
-            frames ^= self.unpaired.get(child, 0)
-        return frames
 
     def either(self, bodies: dict[Body, float], name: str = "") -> tuple[Body, float]:
         """Return one weighted body that stands for all of *bodies*."""

@@ -266,8 +266,11 @@ class Inventory:
         """Return the frame's own words, for each class of anchor that fits."""
         view, segment = self._view_of(variant), variant.anchor
         forms: dict[tuple[int, _Behaviour], _Forms] = defaultdict(list)
+        # Most forms clash with a sister outright, which is quicker to see than to propagate.
+        wanted = variant.wanted_of(state, segment)
         for features, alike in self._forms(variant).items():
-            if after := variant.attach(state, segment, features):
+            fits = self._space.is_possible(features & wanted)
+            if fits and (after := variant.attach(state, segment, features)):
                 for key, each in alike.items():
                     forms[after[0][1], key] += each
         found = []

@@ -102,18 +102,11 @@ class ClusterUnfolder:
             scale = next(iter(rests.values()))
             shares = tuple([(rest, weight / scale) for rest, weight in rests.items()])
             ends = self._continuation(shares, bool(start))
-            if ends and self._store.unpaired_in(start):
-                start, ends = self._enclose_particle(start, ends)
             rules += [(start + end, weight * scale) for end, weight in ends.items()]
-        return self._store.factorise(total_by_key(rules))
+        return self._factorise(rules)
 
-    def _enclose_particle(
-        self, start: Body, ends: dict[Body, float]
-    ) -> tuple[Body, dict[Body, float]]:
-        """Put a verb and its particle in one category, so that what precedes them is not copied."""
-        cut = next(n for n, child in enumerate(start) if child in self._store.unpaired)
-        both, weight = self._store.normalised({start[cut:] + end: w for end, w in ends.items()})
-        return start[:cut], {(both,): weight}
+    def _factorise(self, bodies: Iterable[tuple[Body, float]]) -> dict[Body, float]:
+        return self._store.factorise(self._symbols.words.particles.enclose(total_by_key(bodies)))
 
     def _foresee(self, members: Iterable[Member]) -> None:
         """Meet any group that has too many orders to list, before the smaller ones are listed."""
@@ -134,7 +127,7 @@ class ClusterUnfolder:
         self, rests: tuple[tuple[Member, float], ...], follows_start: bool
     ) -> dict[Body, float]:
         bodies = ((b, w * share) for rest, share in rests for b, w in self._bodies(rest).items())
-        ends = self._store.factorise(total_by_key(bodies))
+        ends = self._factorise(bodies)
         if not follows_start or not ends or () in ends:
             return ends
         steps = [step for step in rests[0][0].outline.path if step]

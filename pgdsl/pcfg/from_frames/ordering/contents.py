@@ -66,10 +66,10 @@ def fill_runs(tokens: Sequence[Token], fillings: Mapping[Run, Tokens]) -> Tokens
 
 
 def are_categories(tokens: Tokens) -> bool:
-    return {*map(type, tokens)} <= _CATEGORIES
+    return _CATEGORIES.issuperset(map(type, tokens))
 
 
-_CATEGORIES = {int}
+_CATEGORIES = frozenset([int])
 
 
 class Speller:
