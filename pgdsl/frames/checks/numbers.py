@@ -155,9 +155,10 @@ def _check_function(
 
 
 def _check_value(value: str, decisive: list[int], space: FeatureSpace, findings: Findings) -> None:
-    feature = space.feature_of(Restriction((value,)), findings)
-    if feature and not any(space.fields[feature] & fields for fields in decisive):
-        title = f"no when or arc depends on {feature} here, so {value} cannot be weighed"
+    bits = sum(bit for bit, name in space.values.items() if name == value)
+    is_known = findings.knows(value, dict.fromkeys(space.values.values()), "value")
+    if is_known and not any(bits & fields for fields in decisive):
+        title = f"no when or arc depends on {space.names_of(bits)[0]} here, so {value} cannot be weighed"
         findings.blame(value, title, "weigh the frames or the words that have it.")
 
 
