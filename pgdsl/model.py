@@ -490,20 +490,21 @@ class Model(GrammarForms):
         parsed: StrPath | Iterable[StrPath],
         *,
         relations: StrPath | None = None,
+        defaults: bool = False,
         advance: Callable[[int], None] = lambda sentences: None,
         **options: Any,
     ) -> pgdsl.CorpusFit:
         """Return the weights of frames, words and branches that *parsed* CoNLL-U files show.
 
         *relations* names the table that maps their relations to functions. The *options* are
-        *prior* and *iterations*, as in ``pgdsl fit weights``.
+        *prior* and *iterations*, and those and *defaults* are as in ``pgdsl fit weights``.
         """
         from pgdsl.fitting.corpus.fits import count_weights
         from pgdsl.fitting.corpus.observations import observe
         from pgdsl.fitting.weights.options import FitOptions
 
         fitting = build(FitOptions, options)
-        return count_weights(self.grammar, observe(parsed, relations, advance), fitting)
+        return count_weights(self.grammar, observe(parsed, relations, advance), fitting, defaults)
 
     def fit_lexicon(
         self,

@@ -37,6 +37,11 @@ if TYPE_CHECKING:
     type=FILE,
     help="For parsed text: also write the order of arguments that it shows.",
 )
+@click.option(
+    "--defaults",
+    is_flag=True,
+    help="For parsed text: let the weights give way to any that a grammar writes.",
+)
 @jobs_option
 @scheduler_option
 def command(
@@ -47,6 +52,7 @@ def command(
     tokenized: bool,
     relations: str | None,
     order: Path | None,
+    defaults: bool,
     options: FitOptions,
 ) -> None:
     """Re-estimate GRAMMAR's weights from the sentences in TEXT, plain or in a table.
@@ -62,15 +68,19 @@ def command(
             raise click.UsageError("--held-out and --tokenized are for plain text.")
         with progress("sentences") as advance:
             counted = model.count_weights(
-                text, relations=relations, advance=advance, **attrs.asdict(options)
+                text,
+                relations=relations,
+                defaults=defaults,
+                advance=advance,
+                **attrs.asdict(options),
             )
         counted.save(output)
         if order and counted.order:
             counted.order.save(order)
         show_note(*counted.notes, f'wrote {output}; a grammar takes it with: use "{output}"')
         return
-    if relations or order:
-        raise click.UsageError("--relations and --order are for parsed text, in .conllu files.")
+    if relations or order or defaults:
+        raise click.UsageError("--relations, --order and --defaults are for parsed text (.conllu).")
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     if checkpoint.exists():
         show_note(f"going on from {checkpoint}")

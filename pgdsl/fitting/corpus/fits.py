@@ -49,7 +49,9 @@ class CorpusFit:
         write_grammar_text(path, self.module(), maker=self.command)
 
 
-def count_weights(grammar: Grammar, corpus: Observations, options: FitOptions) -> CorpusFit:
+def count_weights(
+    grammar: Grammar, corpus: Observations, options: FitOptions, as_defaults: bool
+) -> CorpusFit:
     """Return the weights under which *grammar* makes each choice as often as *corpus* does."""
     compiled = _frames_of(grammar)
     readings: Counter[Reading] = Counter()
@@ -72,7 +74,7 @@ def count_weights(grammar: Grammar, corpus: Observations, options: FitOptions) -
     notes = summary, fitting, *_unknown_categories(compiled, corpus)
     arrivals = "\n".join(arrival_lines(compiled, corpus))
     order = CorpusFit("fit weights", MODULE_TITLE, arrivals, (summary,))
-    statements = f"%override\n\n{print_weights(weights)}"
+    statements = f"%{'defaults' if as_defaults else 'override'}\n\n{print_weights(weights)}"
     return CorpusFit("fit weights", MODULE_TITLE, statements, notes, order)
 
 
@@ -105,7 +107,9 @@ def count_lexicon(
         *(f"left out: {counted(count, 'lemma')} {why}" for why, count in rejected.most_common()),
     )
     lines = print_value(tuple(entries), "\n")
-    return CorpusFit("fit lexicon", _LEXICON_TITLE, f"{lines}\n\n{print_weights(weights)}", notes)
+    return CorpusFit(
+        "fit lexicon", _LEXICON_TITLE, f"%defaults\n\n{lines}\n\n{print_weights(weights)}", notes
+    )
 
 
 def _unknown_categories(compiled: CompiledProduction, corpus: Observations) -> list[str]:
