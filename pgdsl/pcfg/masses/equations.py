@@ -24,6 +24,9 @@ _MOST_NEWTON_STEPS = 200
 _ROUNDING = 1e-13
 #: A component whose spectral radius is this close to 1 is taken to be critical.
 _CRITICAL_MARGIN = 1e-12
+#: From this many unknowns on, factoring fills a matrix, and a series is tried first.
+_FEWEST_FOR_SERIES = 1000
+_MOST_SERIES_TERMS = 1500
 
 
 class Equations(NamedTuple):
@@ -187,7 +190,12 @@ def _linear_step(
     """Solve (diagonal - Jacobian) step = residual; None if the spectral radius is too large."""
     size = len(values)
     entries = (equations.slopes_at(values), (equations.factor_owners(), equations.factors))
-    matrix = diagonal * eye_array(size, format="csc") - csc_array(entries, shape=(size, size))
+    jacobian = csc_array(entries, shape=(size, size))
+    if size >= _FEWEST_FOR_SERIES:
+        total = sum_of_series(jacobian / diagonal, residual / diagonal)
+        if total is not None:
+            return total
+    matrix = diagonal * eye_array(size, format="csc") - jacobian
     try:
         # Pivots on the diagonal avoid all cancellation off it, so tiny values keep their digits.
         factored = splu(matrix, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
@@ -195,3 +203,18 @@ def _linear_step(
         return None
     step: Floats = factored.solve(residual)
     return step if np.isfinite(step).all() and (step >= 0).all() else None
+
+
+def sum_of_series(matrix: csc_array, first: Floats) -> Floats | None:
+    """Return (1 + matrix + matrix² + ...) first, unless that is slow to converge or diverges.
+
+    Nothing is negative, so nothing cancels, and each value is summed to its own last digit.
+    """
+    rows, term, total = matrix.tocsr(), first, first.copy()
+    with np.errstate(over="ignore", invalid="ignore"):
+        for _ in range(_MOST_SERIES_TERMS):
+            term = rows @ term
+            total += term
+            if (term <= np.finfo(float).eps / 8 * total).all():
+                return total if np.isfinite(total).all() else None
+    return None
