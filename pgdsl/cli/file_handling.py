@@ -10,12 +10,10 @@ from typing import Any
 
 import click
 
+from pgdsl.cli.options import OUTPUT_FILE
 from pgdsl.errors import InputError
 from pgdsl.io.encodings import ENCODING_VARIABLE, set_encoding
 from pgdsl.io.guard import check_replaceable, guarding, is_grammar_name
-
-#: Files that these options name are checked before the work, and any others as they are written.
-_OUTPUT_FLAGS = {"--output", "--export", "--held-out-trees"}
 
 
 @cache
@@ -24,11 +22,11 @@ def with_file_handling(command: click.Command) -> click.Command:
     run = command.callback
     if run is None or isinstance(command, click.Group):
         return command
-    writing = [each.name for each in command.params if _OUTPUT_FLAGS.intersection(each.opts)]
+    writing = {each.name or "": each for each in command.params if _names_outputs(each)}
 
     @click.pass_context
     def guarded(context: click.Context, /, encoding: str | None, **arguments: Any) -> None:
-        outputs = [path for name in writing for path in _paths(arguments.get(name or ""))]
+        outputs = [path for name, each in writing.items() for path in _files(each, arguments[name])]
         others = _paths([value for name, value in arguments.items() if name not in writing])
         # A file is also named as in book.xlsx#Items and in gpt2=tokens.csv.
         inputs = [p for it in others for p in (it, it.rpartition("#")[0], it.partition("=")[2])]
@@ -48,6 +46,16 @@ def with_file_handling(command: click.Command) -> click.Command:
     command.params.append(click.Option(["--encoding"], metavar="NAME", help=help_))
     command.callback = guarded
     return command
+
+
+def _names_outputs(option: click.Parameter) -> bool:
+    """Files that it names are checked before the work, and any others as they are written."""
+    return "--output" in option.opts or OUTPUT_FILE in getattr(option.type, "types", [option.type])
+
+
+def _files(option: click.Parameter, argument: object) -> list[str]:
+    """Of several words, as in ``--plot KIND FILE``, the last is the file."""
+    return list(_paths(argument))[option.nargs - 1 :: option.nargs]
 
 
 def _paths(argument: object) -> Iterator[str]:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-FILE = click.Path(dir_okay=False, path_type=Path)
+#: The type of an option that names a file to write. The guard takes all other files for inputs.
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to use [all]."
 )

@@ -1,16 +1,21 @@
 """No command and no call replaces a file that would then be lost."""
 
 import os
+import pkgutil
 import resource
 import subprocess
 import sys
 import zipfile
+from importlib import import_module
 from pathlib import Path
 
+import click
 import pytest
 
 import pgdsl
 from pgdsl import InputError
+from pgdsl.cli import commands
+from pgdsl.cli.options import OUTPUT_FILE
 
 TREES = "(S (N owl) (V hoots))\n(S (N owls) (V hoot))\n(S (N owl) (V sleeps))\n"
 HAND = "%start S\nS -> 'owl' 'hoots'\n"
@@ -43,6 +48,12 @@ def contents():
         ("export hand.pg -o base.pg", "not written by pgdsl export"),
         ("fit weights hand.pg text.txt -o base.pg", "not written by pgdsl fit weights"),
         ("run hand.pg text.txt -o tb/../text.txt", "which is an input"),
+        ("analyse words.txt --plot items words.txt", "which is an input"),
+        ("analyse words.txt --plot items a.png --plot profile a.png", "replace another"),
+        ("fit order words.txt --plot words.txt", "which is an input"),
+        ("fit reading-times words.txt text.txt --plot text.txt", "which is an input"),
+        ("readings hand.pg text.txt -w 1 --plot text.txt", "which is an input"),
+        ("fit weights top.pg tb -o new.pg --order hand.pg", "not written by pgdsl fit weights"),
     ],
 )
 def test_a_command_refuses_and_changes_nothing(cli, command, cause):
@@ -76,6 +87,29 @@ def test_a_write_protected_file_stays(cli, command):
 @pytest.mark.parametrize("name", ["base.pg", "tb/g.pg", "g.pg.xz"])
 def test_what_pgdsl_wrote_is_written_again(cli, name):
     assert [cli("induce", "tb", "-o", name).status for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "analyse items.csv --plot items a.svg --plot interaction b.svg -o a.tsv",
+        "fit order kempen_harbusch_table1 --plot a.svg -o a.pg -o a.tsv",
+    ],
+)
+def test_a_figure_is_drawn_again(cli, command):
+    Path("items.csv").write_text("item,condition,surprisal\n1,a,1\n1,b,2\n2,a,1\n2,b,4\n")
+    assert [cli(*command.split()).status for _ in range(2)] == [0, 0]
+
+
+def test_every_option_that_takes_a_path_is_known_to_read_or_to_write():
+    """One that writes, and lacks the type `OUTPUT_FILE`, would refuse its own earlier file."""
+    reading = set()
+    for module in pkgutil.iter_modules(commands.__path__):
+        for option in import_module(f"{commands.__name__}.{module.name}").command.params:
+            types = getattr(option.type, "types", [option.type])
+            if any(isinstance(each, click.Path) and each is not OUTPUT_FILE for each in types):
+                reading |= {flag for flag in option.opts if flag.startswith("--")}
+    assert reading == {"--output", "--words", "--text"}
 
 
 def test_a_grammar_from_standard_output_is_written_again(cli):

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import pgdsl
+from pgdsl.cli.options import OUTPUT_FILE
 from pgdsl.cli.output.destinations import output_option, write_result
 from pgdsl.cli.output.messages import show_note
 
@@ -67,7 +68,7 @@ def _with_levels(specifications: tuple[str, ...]) -> dict[str, list[str]]:
 @click.option(
     "--plot",
     "plots",
-    type=(click.Choice(PLOTS), click.Path(dir_okay=False)),
+    type=(click.Choice(PLOTS), OUTPUT_FILE),
     metavar="KIND FILE",
     multiple=True,
     help=f"Save a plot ({', '.join(PLOTS)}) as .png, .svg or .pdf.",

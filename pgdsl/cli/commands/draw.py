@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pgdsl.cli.options import FILE, load_model
+from pgdsl.cli.options import OUTPUT_FILE, load_model
 from pgdsl.cli.output.destinations import write_lines
 from pgdsl.model import DRAWINGS
 
@@ -26,7 +26,7 @@ from pgdsl.model import DRAWINGS
 @click.option(
     "-o",
     "--output",
-    type=FILE,
+    type=OUTPUT_FILE,
     help="Write the drawing to this .svg, .dot or .txt file.",
 )
 def command(

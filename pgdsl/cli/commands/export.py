@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pgdsl.cli.options import FILE, load_model
+from pgdsl.cli.options import OUTPUT_FILE, load_model
 from pgdsl.cli.output.destinations import write_lines
 
 
@@ -13,7 +13,7 @@ from pgdsl.cli.output.destinations import write_lines
 @click.option(
     "-o",
     "--output",
-    type=FILE,
+    type=OUTPUT_FILE,
     metavar="FILE",
     help="Write to this .pg or .pcfg file.",
 )

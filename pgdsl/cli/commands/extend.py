@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from pgdsl.cli.commands.induce import check_grammar_name
-from pgdsl.cli.options import FILE, load_model
+from pgdsl.cli.options import OUTPUT_FILE, load_model
 from pgdsl.cli.output.messages import show_note
 
 
@@ -35,7 +35,7 @@ from pgdsl.cli.output.messages import show_note
     "--output",
     required=True,
     metavar="FILE.pg",
-    type=FILE,
+    type=OUTPUT_FILE,
     help="The grammar to write; .pg.gz and .pg.xz are compressed.",
 )
 def command(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pgdsl.cli.options import FILE, load_model
+from pgdsl.cli.options import OUTPUT_FILE, load_model
 from pgdsl.cli.output.messages import progress, show_note
 
 
@@ -12,7 +12,12 @@ from pgdsl.cli.output.messages import progress, show_note
 @click.argument("grammar")
 @click.argument("parsed", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
-    "-o", "--output", required=True, metavar="FILE.pg", type=FILE, help="The module to write."
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE.pg",
+    type=OUTPUT_FILE,
+    help="The module to write.",
 )
 @click.option(
     "--at-least",

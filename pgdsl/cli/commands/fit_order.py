@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import pgdsl
-from pgdsl.cli.options import FILE
+from pgdsl.cli.options import OUTPUT_FILE
 from pgdsl.cli.output.destinations import EXTENSIONS, write_result
 from pgdsl.cli.output.messages import show_note
 
@@ -55,12 +55,14 @@ def _check_outputs(_context: object, _option: object, paths: tuple[Path, ...]) -
 @click.option("--level", default=0.95, show_default=True, help="The intervals' confidence level.")
 @click.option("--show", type=click.Choice(_TABLES), help="The table to print or to write.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
-@click.option("--plot", type=FILE, help="Draw observed and predicted to a .png, .svg or .pdf.")
+@click.option(
+    "--plot", type=OUTPUT_FILE, help="Draw observed and predicted to a .png, .svg or .pdf."
+)
 @click.option(
     "-o",
     "--output",
     "outputs",
-    type=FILE,
+    type=OUTPUT_FILE,
     multiple=True,
     callback=_check_outputs,
     help="Write the fit as a .pg module, or the table to a .tsv, .csv or .xlsx file.",

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import pgdsl
+from pgdsl.cli.options import OUTPUT_FILE
 from pgdsl.cli.output.destinations import (
     check_extension,
     output_option,
@@ -115,15 +116,11 @@ TABLES = ("gains", "comparisons")
 )
 @click.option(
     "--export",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT_FILE,
     callback=check_extension,
     help="Write the joined table, with lags, for lmer.",
 )
-@click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Plot the gains to this .png, .svg or .pdf file.",
-)
+@click.option("--plot", type=OUTPUT_FILE, help="Plot the gains to this .png, .svg or .pdf file.")
 @output_option
 def command(
     show: str | None, export: Path | None, plot: Path | None, output: Path | None, **options: Any

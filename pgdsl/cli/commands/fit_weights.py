@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 import click
 
-from pgdsl.cli.options import FILE, jobs_option, load_model, options_of, scheduler_option
+from pgdsl.cli.options import OUTPUT_FILE, jobs_option, load_model, options_of, scheduler_option
 from pgdsl.cli.output.destinations import write_result
 from pgdsl.cli.output.messages import progress, show_note
 from pgdsl.fitting.weights.options import SHARE, FitOptions
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     "--output",
     required=True,
     metavar="FILE.pg",
-    type=FILE,
+    type=OUTPUT_FILE,
     help="The module of weights to write.",
 )
 @click.option("--held-out", metavar="FILE|10%", help="Keep the weights that predict this best.")
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 @click.option(
     "--order",
     metavar="FILE.pg",
-    type=FILE,
+    type=OUTPUT_FILE,
     help="For parsed text: also write the order of arguments that it shows.",
 )
 @click.option(

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from pgdsl.cli.options import FILE
+from pgdsl.cli.options import OUTPUT_FILE
 from pgdsl.cli.output.messages import progress, show_note
 from pgdsl.grammar.settings import LetterCase, Tokenisation
 from pgdsl.grammar.trees import print_brackets
@@ -64,7 +64,7 @@ crossing_option = _option(
 @click.option(
     "-o",
     "--output",
-    type=FILE,
+    type=OUTPUT_FILE,
     help="The .pg file to write; .pg.gz and .pg.xz are compressed.  [default: standard output]",
 )
 @format_option
@@ -83,7 +83,7 @@ crossing_option = _option(
     help="Keep matching documents, or a share of all, out of the grammar.",
 )
 @click.option(
-    "--held-out-trees", type=FILE, help="Write the held-out trees here, as Penn brackets."
+    "--held-out-trees", type=OUTPUT_FILE, help="Write the held-out trees here, as Penn brackets."
 )
 @_option(
     "--tokens tokenisation",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pgdsl.cli.options import FILE, load_model, options_of
+from pgdsl.cli.options import OUTPUT_FILE, load_model, options_of
 from pgdsl.cli.output.destinations import output_option, write_result
 from pgdsl.cli.output.messages import show_note
 from pgdsl.scoring.readings.options import ReadingOptions, word_or_position
@@ -18,7 +18,7 @@ from pgdsl.scoring.stimuli.values import Layout
 @click.option("-w", "--word", help="The word in question, or its position counted from 1.")
 @options_of(ReadingOptions, "options")
 @options_of(Layout, "layout")
-@click.option("--plot", type=FILE, help="Save a plot as .png, .svg or .pdf.")
+@click.option("--plot", type=OUTPUT_FILE, help="Save a plot as .png, .svg or .pdf.")
 @output_option
 def command(
     grammar: str,
