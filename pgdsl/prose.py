@@ -18,6 +18,11 @@ def list_some(things: Sequence[object], separator: str = ", ") -> str:
     return f"{listed} and {hidden:,} more" if hidden > 0 else listed
 
 
+def the_columns(names: Sequence[str]) -> str:
+    """Return ``the column "word"``. Quotes set off a name that is also an ordinary word."""
+    return f"the column{'s' * (len(names) > 1)} " + ", ".join(f'"{name}"' for name in names)
+
+
 def printable(text: str) -> str:
     """Return *text* with its control characters spelt out, so that none acts on a terminal."""
     return text.translate(_CONTROL_CHARACTERS)

@@ -133,6 +133,13 @@ def test_unknown_words_are_counted_and_flagged(run, tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("text", "lacking"), [("de uil", "none"), ("de wug", "1")])
+def test_coverage_says_how_many_words_are_unknown(run, text, lacking):
+    outcome = run("%unknown\nS -> 'de' N\nN -> 'uil' [3] | <*> [1]", text, "--coverage")
+    assert f"lacks {lacking} of the 2 words" in outcome.err
+    assert outcome.out.startswith("sentence_id\t")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "NFD"])
 def test_any_encoding_on_standard_input(run, encoding):
     text = "The Bär didn’t hoot.\r\n"

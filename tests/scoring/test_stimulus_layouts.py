@@ -183,7 +183,8 @@ def test_a_row_without_a_word_keeps_its_place_and_is_no_word_later(cli, tmp_path
 
 def test_what_was_assumed_is_said(score):
     [summary] = score(LAYOUTS["ids typed once"][0]).notes
-    assert "words in word, in the order of the rows; texts told apart by item" in summary
+    assert 'read the words from the column "word", in the order of the rows' in summary
+    assert 'texts are told apart by the column "item"' in summary
     assert "filled item down" in summary
 
 

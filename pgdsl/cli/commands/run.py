@@ -106,7 +106,10 @@ def command(
         return
     run = model.run(text, options, show_note, also)
     if coverage:
-        write_table(*run.coverage(), output)
+        names, unknown = run.coverage()
+        # A program needs the header of an empty table, and a person has the summary.
+        if (rows := list(unknown)) or output or not sys.stdout.isatty():
+            write_table(names, rows, output)
         return
     if output and output.suffix.lower() == ".xlsx" and options.by in (Level.WORD, Level.TOKEN):
         check_length(output, run.word_count or _length(source) or 0)

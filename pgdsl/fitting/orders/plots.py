@@ -26,13 +26,14 @@ def plot_orders(path: StrPath, *agreements: Agreement) -> None:
     counts = [len(agreement.data.conditions) for agreement in agreements]
     if sum(counts) > MAX_PANELS:
         raise InputError(f"a figure holds {MAX_PANELS} conditions, not {sum(counts)}")
-    columns = min(_PANELS_PER_ROW, max(counts))
-    rows = [math.ceil(count / columns) for count in counts]
     sizes = [len(each.orders) for agreement in agreements for each in agreement.data.conditions]
     most = max((size for size in sizes if size <= _MAX_NAMED_ORDERS), default=10)
-    heights = [0.5 + count * (1.0 + 0.2 * most) for count in rows]
     longest = max(len(each.spellings[0]) for a in agreements for each in a.data.conditions)
-    width = max(6.0, columns * (2.4 + 0.04 * min(longest, 50)))
+    panel_width, panel_height = 2.4 + 0.04 * min(longest, 50), max(1.9, 1.0 + 0.2 * most)
+    columns = _panels_in_a_row(max(counts), panel_height / panel_width)
+    rows = [math.ceil(count / columns) for count in counts]
+    heights = [0.5 + count * panel_height for count in rows]
+    width = max(6.0, columns * panel_width)
     with saved_figure(path, width=width, height=sum(heights) + 0.3) as figure:
         parts = figure.subfigures(len(rows), squeeze=False, height_ratios=heights)[:, 0]
         for part, agreement, count, row_count in zip(parts, agreements, counts, rows, strict=True):
@@ -46,6 +47,12 @@ def plot_orders(path: StrPath, *agreements: Agreement) -> None:
             for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
         }
         figure.legend(handles.values(), handles, loc="outside lower center", ncols=2)
+
+
+def _panels_in_a_row(count: int, panel_shape: float) -> int:
+    """Return as many as make the figure about half as wide again as high, in even rows."""
+    most = min(_PANELS_PER_ROW, math.ceil(math.sqrt(1.5 * count * panel_shape)))
+    return math.ceil(count / math.ceil(count / most))
 
 
 def _draw_condition(axes: Axes, agreement: Agreement, number: int) -> None:

@@ -9,6 +9,7 @@ import attrs
 from pgdsl.compute.workers import map_in_order
 from pgdsl.errors import InputError
 from pgdsl.io.results import Batch
+from pgdsl.prose import counted
 from pgdsl.scoring.models.protocol import LanguageModel
 from pgdsl.scoring.runs.chunks import Chunk, cut_into_chunks, splitting_language
 from pgdsl.scoring.runs.contexts import whole_texts
@@ -81,9 +82,18 @@ class Run:
 
     def coverage(self) -> tuple[Sequence[str], Iterator[tuple[int, int, str, str, str]]]:
         """Return the columns and the rows of a table of the unknown tokens, without parsing."""
-        for note in self._assumed:
-            self._notify(note)
-        return COVERAGE_COLUMNS, unknown_words(self._chunks, self._tokeniser)
+        return COVERAGE_COLUMNS, self._unknown_words()
+
+    def _unknown_words(self) -> Iterator[tuple[int, int, str, str, str]]:
+        words = unknown = 0
+        for chunk in self._chunks:
+            rows = list(unknown_words(chunk, self._tokeniser))
+            words += chunk.word_count
+            unknown += len({row[:2] for row in rows})
+            yield from rows
+        lacking = f"{unknown:,}" if unknown else "none"
+        verdict = f"{self._reports[0].model.name} lacks {lacking} of the {counted(words, 'word')}"
+        self._notify("\n".join([*self._assumed, verdict]))
 
     def batches(
         self, advance: Callable[[int], None] = lambda words: None

@@ -1,7 +1,7 @@
 """What a run tells its user beside the rows: unknown words, dead sentences and a summary."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -49,16 +49,13 @@ def _quote(text: str) -> str:
     return f'"{shown}"' if '"' not in shown else f"'{shown}'"
 
 
-def unknown_words(
-    chunks: Iterable[Chunk], tokeniser: WordReader
-) -> Iterator[tuple[int, int, str, str, str]]:
+def unknown_words(chunk: Chunk, tokeniser: WordReader) -> Iterator[tuple[int, int, str, str, str]]:
     """Yield a row of `COVERAGE_COLUMNS` for each token outside the lexicon, without parsing."""
-    for chunk in chunks:
-        for index, (shown, origin) in enumerate(zip(chunk.sentences, chunk.origins, strict=True)):
-            item = chunk.alignments[origin].stimulus.item if chunk.alignments else f"line {origin}"
-            for position, word in enumerate(tokeniser.read_sentence(shown)):
-                for token in word.unknown:
-                    yield chunk.first_id + index, position + 1, shown[position], token, item
+    for index, (shown, origin) in enumerate(zip(chunk.sentences, chunk.origins, strict=True)):
+        item = chunk.alignments[origin].stimulus.item if chunk.alignments else f"line {origin}"
+        for position, word in enumerate(tokeniser.read_sentence(shown)):
+            for token in word.unknown:
+                yield chunk.first_id + index, position + 1, shown[position], token, item
 
 
 class Report:

@@ -2,6 +2,7 @@
 
 from pgdsl.errors import InputError
 from pgdsl.io.tables import Table
+from pgdsl.prose import the_columns
 from pgdsl.scoring.stimuli import columns
 from pgdsl.scoring.stimuli.cells import displayed_or_empty, fill_down, note_empty_rows
 from pgdsl.scoring.stimuli.critical import critical_positions
@@ -13,7 +14,8 @@ def read_sentence_rows(table: Table, layout: Layout, notes: list[str]) -> Stimul
     named = [table.require(name) for name in layout.text_columns]
     if len(set(named)) < len(named):
         raise InputError("a column is named twice")
-    notes.insert(0, f"{'regions' if layout.region_columns else 'sentences'} in {', '.join(named)}")
+    parts_read = "regions" if layout.region_columns else "sentences"
+    notes.insert(0, f"read the {parts_read} from {the_columns(named)}")
     texts = {name: displayed_or_empty(table, name, notes) for name in named}
     # A row gives one stimulus for each of these lists of columns.
     versions = [named] if layout.region_columns else [[name] for name in named]

@@ -8,7 +8,7 @@ import polars as pl
 
 from pgdsl.errors import InputError
 from pgdsl.io.tables import Table
-from pgdsl.prose import list_some
+from pgdsl.prose import list_some, the_columns
 from pgdsl.scoring.stimuli import columns, unnamed
 from pgdsl.scoring.stimuli.cells import displayed, displayed_or_empty, fill_down, note_empty_rows
 from pgdsl.scoring.stimuli.contexts import Shown, place_in_text
@@ -81,7 +81,8 @@ class _WordTable:
 
     def each_after(self, context: str) -> list[list[Shown]]:
         """Return a text for each row: its cell of *context*, and its word."""
-        self.notes.insert(0, f"each word in {self.column} follows the text in {context}")
+        own, before_it = the_columns([self.column]), the_columns([context])
+        self.notes.insert(0, f"each word in {own} follows the text in {before_it}")
         self.may_hold_sentences, self.position, self.marks = True, None, []
         contexts = displayed_or_empty(self.table, context, self.notes)
         before = (text.strip().rstrip("_…").removesuffix("...") for text in contexts)
@@ -97,9 +98,11 @@ class _WordTable:
             if len(bounds) > len(texts) + 1:
                 texts = [list(range(*pair)) for pair in pairwise(bounds)]
                 marks.append(name)
-        order = f"ordered by {self.position}" if self.position else "in the order of the rows"
-        apart = f"; texts told apart by {', '.join(marks)}" if marks else ""
-        self.notes.insert(0, f"words in {self.column}, {order}{apart}")
+        order = the_columns([self.position]) if self.position else "the rows"
+        self.notes[:0] = [
+            f"read the words from {the_columns([self.column])}, in the order of {order}",
+            *([f"texts are told apart by {the_columns(marks)}"] if marks else []),
+        ]
         for rows in texts:
             self._blank_padding(rows)
         whole = columns.find_text(self.table, columns.SENTENCE)

@@ -161,6 +161,7 @@ def _read_rows(
             "stimulus": table.keys(identity) if identity else "",
             "beam": cells_of(table, "beam"),
             "place": table.keys(axis) if axis else "",
+            "shown": _shown_text(table),
         }
     ).with_row_index("row")
     if (unnamed := (rows["item"] == "").arg_true()).len():
@@ -183,6 +184,13 @@ def _read_rows(
             words=pl.when(skipped | end).then(0.0).otherwise("words"),
         )
     )
+
+
+def _shown_text(table: Table) -> pl.Series:
+    column = table.find("text") if has_spans(table) else word_column(table)
+    if column and has_tokens(table):
+        column = table.find("token") or column
+    return table.frame[column].str.strip_chars() if column else cells_of(table, "text")
 
 
 def _reading_order(table: Table) -> pl.Series:

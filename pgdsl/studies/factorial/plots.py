@@ -20,6 +20,9 @@ from pgdsl.studies.factorial.statistics import Estimate, estimate_mean
 
 MAX_PANELS = 36
 _MOST_TICKS = 30
+#: The most wordings of one place that a profile shows, and the fewest characters to cut one to.
+_MOST_WORDINGS, _SHORTEST_WORDING = 4, 10
+_CHARACTERS_AN_INCH = 12
 
 
 @contextmanager
@@ -53,8 +56,8 @@ def _panels(
 def _add_legend(figure: Figure, panels: Sequence[Axes]) -> None:
     series: dict[str, Any] = {str(b.get_label()): b for panel in panels for b in panel.containers}
     if names := [name for name in series if name and not name.startswith("_container")]:
-        # A character is about a twelfth of an inch wide, and a marker takes up nine of them.
-        fitting = int(12 * figure.get_figwidth()) // (max(map(len, names)) + 9)
+        # A marker takes up nine characters.
+        fitting = int(_CHARACTERS_AN_INCH * figure.get_figwidth()) // (max(map(len, names)) + 9)
         handles = [series[name] for name in names]
         figure.legend(handles, names, loc="outside upper center", ncols=max(1, fitting))
 
@@ -86,9 +89,15 @@ def _label_ticks(panel: Axes, ticks: Sequence[str]) -> None:
     shown = ticks[::step]
     slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     longest = max((len(line) for tick in shown for line in tick.split("\n")), default=0)
-    is_crowded = longest > 2 and len(shown) * longest > 44
+    is_crowded = longest > 2 and len(shown) * longest > _room(panel)
     panel.set_xticks(range(0, len(ticks), step), shown, **(slant if is_crowded else {}))
     panel.set_xlim(-0.4, len(ticks) - 0.6)
+
+
+def _room(panel: Axes) -> float:
+    """Return how many characters fit along the x axis."""
+    columns = spec.get_gridspec().ncols if (spec := panel.get_subplotspec()) else 1
+    return _CHARACTERS_AN_INCH * (panel.figure.bbox.width / panel.figure.dpi / columns - 0.7)
 
 
 def _quantity(measured: Measurements, prefix: str = "") -> str:
@@ -115,7 +124,9 @@ def plot_profile(measured: Measurements, path: StrPath) -> None:
             block.items
         )
         panels.setdefault(describe_labels(labels), rows.filter(is_kept))
-    with _panels(path, list(panels), measured.axis, _quantity(measured), width=4.4) as axes:
+    # A single panel has room for the words of an example to stand upright.
+    width = 8 if len(panels) == 1 and (rows["shown"] != "").any() else 4.4
+    with _panels(path, list(panels), measured.axis, _quantity(measured), width) as axes:
         for panel, own in zip(axes, panels.values(), strict=True):
             _draw_profile(panel, measured, own, places["place"].to_list())
 
@@ -136,8 +147,51 @@ def _draw_profile(
         " ".join(levels): [estimate_mean(groups.get((index, tick), np.empty(0))) for tick in ticks]
         for index, levels in enumerate(measured.conditions)
     }
-    if ticks:
-        _draw_series(panel, ticks, series, _lines_per_level(measured))
+    if not ticks:
+        return
+    item, wordings = _example(rows.filter(pl.col("place").is_in(ticks)))
+    if wordings and panel.get_xlabel():
+        panel.set_xlabel(f"{measured.axis}, with the words of item {item}")
+    labels = _tick_labels(ticks, wordings, _room(panel))
+    _draw_series(panel, labels, series, _lines_per_level(measured))
+
+
+def _example(rows: pl.DataFrame) -> tuple[str, dict[str, list[str]]]:
+    """Return the first item that has the most places, and its conditions' words at each place."""
+    rows = rows.filter(~pl.col("end"), pl.col("shown") != "")
+    if rows.is_empty():
+        return "", {}
+    places = pl.col("place").n_unique().over("item")
+    item = rows.filter(places == places.max())["item"][0]
+    words = rows.filter(pl.col("item") == item).sort("condition", "order")
+    texts = words.group_by("place", "condition", "beam", "stimulus", maintain_order=True).agg(
+        pl.col("shown").str.join(" ")
+    )
+    wordings = texts.group_by("place").agg(pl.col("shown").unique(maintain_order=True))
+    return item, dict(wordings.rows())
+
+
+def _tick_labels(ticks: list[str], wordings: Mapping[str, list[str]], room: float) -> list[str]:
+    """Put the words below their places. Where there is no *room*, they go on one line to slant."""
+    each = int(room / len(ticks)) - 1
+    longest = max((len(text) for own in wordings.values() for text in own), default=0)
+    if each < min(longest, _SHORTEST_WORDING):
+        return [
+            f"{tick}: {_shortened(' / '.join(own), 2 * _SHORTEST_WORDING)}" if own else tick
+            for tick, own in zip(ticks, map(wordings.get, ticks), strict=True)
+        ]
+    labels = []
+    for tick in ticks:
+        lines = [_shortened(text, each) for text in wordings.get(tick, [])]
+        if len(lines) > _MOST_WORDINGS:
+            lines[_MOST_WORDINGS - 1 :] = ["…"]
+        labels.append("\n".join([tick, *lines]))
+    return labels
+
+
+def _shortened(text: str, length: int) -> str:
+    """Leave out the middle, since conditions tend to differ at an end."""
+    return text if len(text) <= length else f"{text[: (length - 1) // 2]}…{text[-(length // 2) :]}"
 
 
 def _lines_per_level(measured: Measurements) -> int:

@@ -69,6 +69,15 @@ def test_the_plot_has_a_panel_for_each_condition(cli, tmp_path):
     assert texts >= {"Sf_If_Of", "Sp_If_Of", "Sf_Ip_Of", "Sf_If_Op", "Sp_Op", "SIO", "observed"}
 
 
+def test_a_plot_of_a_few_small_conditions_is_no_strip(cli, tmp_path):
+    rows = [f"A[{a}] B[{b}],3\nB[{b}] A[{a}],1" for a in "xy" for b in "xy"]
+    (table := tmp_path / "counts.csv").write_text("\n".join(["order,count", *rows]))
+    path = tmp_path / "fit.svg"
+    assert cli("fit", "order", table, "--plot", path).status == 0
+    _, _, width, height = map(float, ElementTree.parse(path).getroot().get("viewBox").split())
+    assert 1 < width / height < 2
+
+
 @pytest.mark.parametrize(
     ("options", "status", "message"),
     [

@@ -1,6 +1,7 @@
 import math
 from itertools import product
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
@@ -170,6 +171,19 @@ def test_a_design_that_does_not_fit_the_table_is_refused(changes, options, messa
 def test_a_plot_shows_labels_as_they_are_written(kind, tmp_path):
     analyse(run_table(), "condition").plot(kind, tmp_path / "plot.svg")
     assert "$odd^$" in (tmp_path / "plot.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("without", "labels"),
+    [("region", {"Owls", "hoot", "bark", "soon."}), ("offset", {"hoot soon.", "bark soon."})],
+)
+def test_a_profile_shows_each_condition_s_words_in_one_item(without, labels, tmp_path):
+    table = run_table({("exact", 1, "plain", "hoot"): {"token": "bark"}}, beams=["exact"])
+    del table[without]
+    analyse(table, "condition").plot("profile", path := tmp_path / "p.svg")
+    texts = {text.strip() for text in ElementTree.parse(path).getroot().itertext()}
+    assert labels <= texts
+    assert any(text.endswith("with the words of item 1") for text in texts)
 
 
 def test_a_beam_that_loses_every_item_gets_a_panel_that_says_so(tmp_path):
