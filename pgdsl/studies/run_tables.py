@@ -105,12 +105,17 @@ def status_columns(table: Table) -> list[str]:
 
 def model_of(table: Table, column: str) -> str:
     """Return the ending that says which of a run's models *column* is from; none for the first."""
-    return next((model for model in _other_models(table) if column.endswith(model)), "")
+    # One ending may be the end of another, as _gpt2 is of _german_gpt2, or of a measure's name.
+    endings = [model for model in ("", *_other_models(table)) if column.endswith(model)]
+    return max(endings, key=lambda model: (bool(_measure(column.removesuffix(model))), len(model)))
 
 
 def measure_of(table: Table, column: str) -> Measure | None:
     """Return the record of the measure in *column*, if it is one that a run computes."""
-    name = column.removesuffix(model_of(table, column))
+    return _measure(column.removesuffix(model_of(table, column)))
+
+
+def _measure(name: str) -> Measure | None:
     return MEASURES.get("surprisal" if name == "mean_surprisal" else name)
 
 

@@ -215,3 +215,27 @@ def test_a_control_cannot_take_the_place_of_word_length(model, study):
     stimuli, times = study
     with pytest.raises(InputError, match="length is in the baseline already"):
         fit(model.score_stimuli(stimuli), times.with_columns(length=math.pi), controls=["length"])
+
+
+@pytest.mark.parametrize("by", LEVELS[:1] + LEVELS[2:])
+@pytest.mark.parametrize("name", ["open", "half_open"])
+def test_a_further_model_is_analysed_as_it_is_in_a_run_of_its_own(model, by, name):
+    """Only that model lacks a word, and its name may end in that of another."""
+    other = Model.from_text("%unknown spelling 0\n" + GRAMMAR.replace("'mice' [1]", "<*> [3]"))
+    names = ["log_prefix_probability"]
+    stimuli = STIMULI | {"subject": ["Owls", "Owls", "Mice", "Mice", "Mice"]}
+    options = {"region_columns": "subject,aside,verb,tail", "by": by, "measures": names}
+    together = model.score_stimuli(stimuli, also={"open": model} | {name: other}, **options)
+    alone = other.score_stimuli(stimuli, **options)
+    for measure, drop in ("surprisal", True), ("surprisal", False), (names[0], False):
+        found = analyse(together, FACTOR, measure=f"{measure}_{name}", drop_unknown=drop)
+        expected = analyse(alone, FACTOR, measure=measure, drop_unknown=drop)
+        assert found.means["items"] == [2 - drop] * 2 and found.measurements.unit == "bits"
+        for column in ("mean", "unknown_in_measure"):
+            assert found.means[column] == pytest.approx(expected.means[column])
+
+
+def test_a_models_name_may_be_the_end_of_a_measures(model):
+    table = run(model, measures="log_prefix_probability", also={"probability": model})
+    means = analyse(table, FACTOR, measure="log_prefix_probability").means["mean"]
+    assert means == pytest.approx([-4, -3.5])

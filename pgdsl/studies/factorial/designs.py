@@ -148,13 +148,14 @@ def _read_rows(
     if design.aggregate == "mean" and has_spans(table) and measure.startswith("mean_"):
         raise InputError(f"{measure} is a mean already", hint="leave out --mean.")
     identity = table.find(*IDENTITIES)
-    status = cells_of(table, f"status{model_of(table, measure)}")
+    model = model_of(table, measure)
+    status = cells_of(table, f"status{model}")
     rows = pl.DataFrame(
         {
             "item": table.keys(item),
             "value": table.numbers(measure, allow_missing=True, allow_infinite=True),
             "order": _reading_order(table),
-            **(_span_sizes(table) if has_spans(table) else _word_sizes(table, status)),
+            **(_span_sizes(table, model) if has_spans(table) else _word_sizes(table, status)),
             "status": status,
             "end": is_end(table),
             "final_stop": cells_of(table, "final_stop").str.to_lowercase() == "true",
@@ -205,12 +206,11 @@ def _reading_order(table: Table) -> pl.Series:
     return places.select(order.arg_sort()).to_series()
 
 
-def _span_sizes(table: Table) -> dict[str, pl.Series]:
+def _span_sizes(table: Table, model: str) -> dict[str, pl.Series]:
     """Return each region's or sentence's words and unknown words, and whether it has tokens."""
-    words, unknown = (
-        pl.Series(table.numbers(name, allow_missing=True)) for name in ("words", "unknown_words")
-    )
-    has_mean = ~cells_of(table, "mean_surprisal").is_in(["", "NA"])
+    names = "words", table.find(f"unknown_words{model}") or "unknown_words"
+    words, unknown = (pl.Series(table.numbers(name, allow_missing=True)) for name in names)
+    has_mean = ~cells_of(table, f"mean_surprisal{model}").is_in(["", "NA"])
     return {"words": words, "unknown": unknown.fill_nan(0), "is_scored": (words > 0) | has_mean}
 
 
