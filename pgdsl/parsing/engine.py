@@ -20,6 +20,7 @@ from pgdsl.pcfg.compiled import CompiledGrammar
 from pgdsl.pcfg.tags import Tags
 from pgdsl.text.sentences import displayed_words
 from pgdsl.text.tokeniser import Tokeniser
+from pgdsl.text.tokens import is_mark
 
 if TYPE_CHECKING:
     from pgdsl.parsing.beam.beams import Beams
@@ -33,18 +34,25 @@ _ROUNDING_BITS = 1e-14
 
 
 class Engine:
-    """Scores sentences with a compiled grammar. Several threads may use one engine at once."""
+    """Scores sentences with a compiled grammar. Several threads may use one engine at once.
 
-    def __init__(self, compiled: CompiledGrammar) -> None:
-        self.compiled = compiled
+    If the grammar has tags for words, the *mark_tags* are those of punctuation.
+    """
+
+    def __init__(self, compiled: CompiledGrammar, mark_tags: frozenset[str] = frozenset()) -> None:
+        self.compiled, self._mark_tags = compiled, mark_tags
         self.lexicon = TerminalLookup(compiled)
         self.prepared = Prepared(compiled, self.lexicon)
         self._make_dense = partial(self.prepared.dense_tables, "probabilities")
         self.reader = Reader(compiled.tables, make_dense=self._make_dense)
         self._tokenisers: dict[tuple[bool, bool], Tokeniser] = {}
 
-    def __reduce__(self) -> tuple[type["Engine"], tuple[CompiledGrammar]]:
-        return Engine, (self.compiled,)
+    def __reduce__(self) -> tuple[type["Engine"], tuple[CompiledGrammar, frozenset[str]]]:
+        return Engine, (self.compiled, self._mark_tags)
+
+    def is_mark(self, token: str) -> bool:
+        """Return whether *token* is punctuation, or a tag of that."""
+        return token in self._mark_tags or is_mark(token)
 
     def score(
         self, sentences: Sequence[Sequence[str]], *, beam: Beam | None = None
@@ -72,6 +80,7 @@ class Engine:
                 open_vocabulary=self.compiled.unknown_words is not None,
                 tokenized=tokenized,
                 tags=tags,
+                mark_tags=self._tags_of_marks if tags else (),
             )
         return self._tokenisers[tokenized, tags]
 
@@ -101,7 +110,11 @@ class Engine:
         """The engine of the same grammar with tags for words."""
         from pgdsl.pcfg.pipeline import compile_for_tags
 
-        return Engine(compile_for_tags(self.compiled))
+        return Engine(compile_for_tags(self.compiled), self._tags_of_marks)
+
+    @cached_property
+    def _tags_of_marks(self) -> frozenset[str]:
+        return self.tags.mostly_giving(is_mark)
 
     @cached_property
     def analyses(self) -> "Analyses":

@@ -101,8 +101,13 @@ class ParsedSentence:
         return [*trees, self.best_tree] if self.best_tree else trees
 
     @cached_property
+    def is_word(self) -> list[bool]:
+        """For each token alone, whether it is no punctuation."""
+        return [not self.engine.is_mark(token) for token in self.tokens]
+
+    @cached_property
     def structure(self) -> TreeStructure:
-        return TreeStructure(self.engine.structure, self.tokens, self.best_tree)
+        return TreeStructure(self.engine.structure, self.is_word, self.best_tree)
 
     @cached_property
     def expected_counts(self) -> NodeCounts:

@@ -5,6 +5,7 @@ It lets many words share their tags, and is no tag itself.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 
 import attrs
 import numpy as np
@@ -59,8 +60,21 @@ class Tags:
         )
         return pairs // table.category_count, pairs % table.category_count
 
-    def unlexicalised(self) -> RuleTable:
-        """Make each category's one word its own tag. Words inside longer rules stay themselves."""
+    def mostly_giving(self, is_chosen: Callable[[str], bool]) -> frozenset[str]:
+        """Return the tags that give most of their probability to the chosen words."""
+        table, rules = self.table, self._group_rules
+        chosen = np.array([*map(is_chosen, table.words), *[False] * len(table.word_classes)], bool)
+        weights = table.entry_weights * chosen[rows_from_starts(table.entry_starts)]
+        own = sum_by(table.entry_categories, weights, table.category_count)
+        of_groups = table.weights[rules] * own[table.bodies[table.body_starts[rules]]]
+        own += sum_by(table.heads[rules], of_groups, table.category_count)
+        return frozenset(
+            tag
+            for tag, categories in self._categories_by_tag().items()
+            if 2 * own[categories].sum() > self.masses[categories].sum()
+        )
+
+    def _categories_by_tag(self) -> dict[str, list[int]]:
         table, categories_by_tag = self.table, defaultdict(list)
         for category in np.flatnonzero(self.masses).tolist():
             match table.symbol(category):
@@ -71,6 +85,11 @@ class Tags:
                         unsplit(label, self.settings), self.settings.function_mark
                     )
             categories_by_tag[tag].append(category)
+        return categories_by_tag
+
+    def unlexicalised(self) -> RuleTable:
+        """Make each category's one word its own tag. Words inside longer rules stay themselves."""
+        table, categories_by_tag = self.table, self._categories_by_tag()
         tags = sorted(categories_by_tag)
         entry_starts = starts_from_lengths(
             np.array([len(categories_by_tag[tag]) for tag in tags], int)

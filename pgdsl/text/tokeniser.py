@@ -9,10 +9,9 @@ import attrs
 
 from pgdsl.grammar.settings import LetterCase, Settings, Tokenisation
 from pgdsl.text.cuts import Cutter
-from pgdsl.text.tokens import fold_marks, is_mark, split_clitics, split_word
+from pgdsl.text.tokens import BRACKET_NAMES, fold_marks, is_mark, split_clitics, split_word
 
 _WORDS_REMEMBERED = 2**16
-_BRACKET_NAMES = {"(": "LRB", ")": "RRB", "[": "LSB", "]": "RSB", "{": "LCB", "}": "RCB"}
 _HAS_TYPOGRAPHIC_FORM = re.compile(r"""["'-]|\.\.\.""")
 _OPENING_QUOTES = {"``", ",,", "`", "“", "‘", "„", "‚", "«", "‹"}
 
@@ -37,7 +36,7 @@ class Tokeniser:
     """Follows a grammar's ``%tokens`` and ``%case``, and works out each distinct word once.
 
     An *open_vocabulary* has classes for unknown words. With *tags*, a word is a category, alone
-    or after a slash.
+    or after a slash, and the *mark_tags* are those of punctuation.
     """
 
     def __init__(
@@ -48,12 +47,13 @@ class Tokeniser:
         open_vocabulary: bool = False,
         tokenized: bool = False,
         tags: bool = False,
+        mark_tags: Collection[str] = (),
     ) -> None:
         if tokenized or tags:
             settings = attrs.evolve(settings, tokenisation=Tokenisation.SPACES)
         self.vocabulary = vocabulary
         self.settings = settings
-        self.tags = tags
+        self.tags, self._mark_tags = tags, mark_tags
         # Only a grammar that models punctuation has learnt what a rare mark costs.
         self._skips_marks = not (open_vocabulary and any(stop in vocabulary for stop in ".。।"))
         #: A known word is read apart from these at its edge, whether or not the lexicon has them.
@@ -77,6 +77,13 @@ class Tokeniser:
     def splits_words(self) -> bool:
         """Whether a displayed word can be more than one token."""
         return self.settings.tokenisation is not Tokenisation.SPACES
+
+    def is_mark(self, text: str) -> bool:
+        """Return whether a token or a displayed word is punctuation, or has a tag of that."""
+        if not self.tags:
+            return is_mark(text)
+        (tag,) = self.read_word(text).tokens
+        return tag in self._mark_tags or is_mark(tag)
 
     def read_sentence(self, words: Sequence[str]) -> list[Word]:
         """Return one reading for each of *words*, of which there is at least one."""
@@ -182,7 +189,7 @@ class Tokeniser:
         folded = fold_marks(text)
         if folded in self.vocabulary:
             return folded
-        if name := _BRACKET_NAMES.get(folded):
+        if name := BRACKET_NAMES.get(folded):
             spellings = [s for s in (f"-{name}-", f"-{name.lower()}-") if s in self.vocabulary]
         elif _HAS_TYPOGRAPHIC_FORM.search(folded):
             spellings = self._typographic_spellings.get(folded, [])

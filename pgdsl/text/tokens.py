@@ -14,6 +14,9 @@ _FOLDED = str.maketrans(
     # The soft hyphen, the zero-width space, direction marks, the word joiner, the byte-order mark.
     | dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", "")
 )
+#: The Penn Treebank writes ``-LRB-`` for a left round bracket.
+BRACKET_NAMES = {"(": "LRB", ")": "RRB", "[": "LSB", "]": "RSB", "{": "LCB", "}": "RCB"}
+_SPELT_MARKS = {"`", "``", "´", *(f"-{name}-" for name in BRACKET_NAMES.values())}
 _TYPED_QUOTE = re.compile("``|''|,,")
 
 # These are tokens wherever they stand. A comma or a colon between digits belongs to a number.
@@ -38,6 +41,8 @@ def is_mark(token: str) -> bool:
     """Return whether *token* is nothing but punctuation. ``%``, ``&`` and ``$`` stand for words."""
     if token[:1].isalnum():
         return False
+    if token.upper() in _SPELT_MARKS:
+        return True
     return all(unicodedata.category(mark)[0] == "P" and mark not in "%&#@§‰" for mark in token)
 
 

@@ -11,7 +11,6 @@ from pgdsl.grammar.trees import Tree
 from pgdsl.parsing.structure import constituents, dependencies
 from pgdsl.parsing.structure.constituents import NodeCounts
 from pgdsl.pcfg.compiled import CompiledGrammar
-from pgdsl.text.tokens import is_mark
 
 if TYPE_CHECKING:
     from pgdsl.parsing.structure.expectations import ExpectedCounts
@@ -65,10 +64,10 @@ class GrammarStructure:
 
 
 class TreeStructure:
-    """The measures of the best *tree* of *tokens*. Without a tree, all are NaN."""
+    """The measures of the best *tree* of some words and marks. Without a tree, all are NaN."""
 
-    def __init__(self, grammar: GrammarStructure, tokens: Sequence[str], tree: Tree | None) -> None:
-        self._grammar, self._settings, self._tokens = grammar, grammar.settings, tokens
+    def __init__(self, grammar: GrammarStructure, is_word: list[bool], tree: Tree | None) -> None:
+        self._grammar, self._settings, self._is_word = grammar, grammar.settings, is_word
         self._root = tree and constituents.read_constituents(tree, self._settings.function_mark)
         self._at_end = 0.0 if tree else math.nan
 
@@ -102,9 +101,5 @@ class TreeStructure:
     def _links(self) -> list[dependencies.Dependency]:
         return dependencies.find_dependencies(self._root) if self._root else []
 
-    @cached_property
-    def _is_word(self) -> list[bool]:
-        return [not is_mark(token) for token in self._tokens]
-
     def _padded(self, values: list[float]) -> list[float]:
-        return values + [self._at_end] * (len(self._tokens) + 1 - len(values))
+        return values + [self._at_end] * (len(self._is_word) + 1 - len(values))

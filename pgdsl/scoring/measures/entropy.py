@@ -41,16 +41,14 @@ def entropy_reduction(sentence: "ParsedSentence") -> list[float]:
     """
     falls = map(float.__sub__, sentence.entropies, sentence.entropies[1:])
     reductions = [0.0 if fall < _ROUNDING_BITS else fall for fall in falls]
-    for position in _stops(sentence.tokens):
+    for position in _stops(sentence.tokens, sentence.is_word):
         if not math.isnan(reductions[position]):
             reductions[-1] += reductions[position]
             reductions[position] = 0.0
     return reductions
 
 
-def _stops(tokens: Sequence[str]) -> list[int]:
+def _stops(tokens: Sequence[str], is_word: Sequence[bool]) -> list[int]:
     """Return where a sentence could end, as in a quotation, and the marks with which it does."""
-    from pgdsl.text.tokens import is_mark
-
-    last_word = max((at for at, token in enumerate(tokens) if not is_mark(token)), default=-1)
+    last_word = max((at for at, flag in enumerate(is_word) if flag), default=-1)
     return [at for at, token in enumerate(tokens) if at > last_word or not token.strip(_STOPS)]

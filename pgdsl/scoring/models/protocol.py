@@ -24,6 +24,9 @@ class WordReader(Protocol):
     def splits_words(self) -> bool:
         """Whether a displayed word can be more than one token."""
 
+    def is_mark(self, text: str) -> bool:
+        """Return whether a token or a displayed word is punctuation."""
+
     def read_sentence(self, words: Sequence[str]) -> list[Word]:
         """Return one reading for each of *words*, of which there is at least one."""
 

@@ -17,7 +17,6 @@ from pgdsl.scoring.runs.options import Level, RunOptions
 from pgdsl.scoring.stimuli.alignment import Alignment
 from pgdsl.scoring.stimuli.values import Cell
 from pgdsl.text.tokeniser import Word
-from pgdsl.text.tokens import is_mark
 
 #: A column that no user sees: the row of a table of words that a row of results stands for.
 INPUT_ROW = "input row"
@@ -30,7 +29,7 @@ class TokenisedChunk:
     def __init__(
         self, chunk: Chunk, tokeniser: WordReader, words: list[list[Word]] | None = None
     ) -> None:
-        self.chunk = chunk
+        self.chunk, self._is_mark = chunk, tokeniser.is_mark
         self.words = words or list(map(tokeniser.read_sentence, chunk.sentences))
         self.tokens: list[list[str]] = [
             list(chain.from_iterable(map(_TOKENS, words))) for words in self.words
@@ -43,10 +42,14 @@ class TokenisedChunk:
         stops = np.zeros(self.starts[-1], bool)
         for tokens, start in zip(self.tokens, self.starts, strict=False):
             first = len(tokens)
-            while first and is_mark(tokens[first - 1]):
+            while first and self._is_mark(tokens[first - 1]):
                 first -= 1
             stops[start + first : start + len(tokens)] = True
         return stops
+
+    def count_words(self, shown: Sequence[str]) -> int:
+        """Return how many of some displayed words are no punctuation."""
+        return sum(not self._is_mark(word) for word in shown)
 
     def unknown_positions(self) -> list[int]:
         """Return the positions of the tokens outside the lexicon."""
@@ -192,10 +195,6 @@ def _last_row(cells: Sequence[Cell]) -> int | None:
     return next((cell.row for cell in reversed(cells) if cell.row is not None), None)
 
 
-def _count_words(words: Sequence[str]) -> int:
-    return sum(not is_mark(word) for word in words)
-
-
 def _sentence_rows(text: TokenisedChunk, eos: bool) -> Rows:
     chunk = text.chunk
     rows = np.arange(len(chunk.sentences))
@@ -203,7 +202,7 @@ def _sentence_rows(text: TokenisedChunk, eos: bool) -> Rows:
     labels: dict[str, Sequence[Any]] = {
         "sentence_id": (rows + chunk.first_id).tolist(),
         "text": list(map(" ".join, chunk.sentences)),
-        "words": list(map(_count_words, chunk.sentences)),
+        "words": list(map(text.count_words, chunk.sentences)),
     }
     if not chunk.alignments:
         return Rows(_spread(text, rows, sizes, eos), rows, labels)
@@ -240,7 +239,7 @@ def _region_rows(text: TokenisedChunk, eos: bool) -> Rows:
             row_of |= {(origin, first_cell + i): len(passages) for i in range(len(cells))}
             first_cell += len(cells)
             shown = " ".join(cell.text for cell in cells)
-            add_row(origin, cells[0].region, shown, _count_words(shown.split()), cells)
+            add_row(origin, cells[0].region, shown, text.count_words(shown.split()), cells)
         if eos and alignment.words:
             row_of[origin, None] = len(passages)
             add_row(origin, END_OF_SENTENCE, END_OF_SENTENCE, 0, alignment.stimulus.cells)

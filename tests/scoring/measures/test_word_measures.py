@@ -32,3 +32,43 @@ def test_spelling_surprisal_is_what_an_unknown_word_costs_beyond_its_class():
     assert spelt["spelling_surprisal"] == pytest.approx([0, spelt["surprisal"][1] - 2])
     assert spelt["spelling_surprisal"][1] > 0
     assert unspelt["spelling_surprisal"] == [0, 0]
+
+
+QUOTING = """
+%start S
+%function '-'
+%intermediate '@'
+S -> Open-punct N-subj V-hd Words-obj Stop-punct Close-punct
+Words-obj -> Open-punct N-hd Close-punct [1] | N-hd Words-obj [1]
+N-subj -> 'owls'
+N-hd -> 'mice'
+V-hd -> 'see' [3] | '-' [1]
+Stop-punct -> @Stops [3] | 'stop' [1]
+@Stops -> '.' | '!'
+Open-punct -> {opening}
+Close-punct -> {closing}
+"""
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "text", "tags"),
+    [
+        ("'('", "')'", "(Owls see (mice).)", False),
+        ("'-LRB-'", "'-RRB-'", "(Owls see (mice).)", False),
+        ("'-lsb-'", "'-rsb-'", "[Owls see [mice].]", False),
+        ("'``'", "\"''\"", '"Owls see "mice"."', False),
+        ("'('", "')'", "Open N V Open N Close Stop Close", True),
+        ("'('", "')'", "(/Open Owls/N see/V (/Open mice/N )/Close ./Stop )/Close", True),
+    ],
+)
+def test_punctuation_is_known_in_penns_spelling_and_by_its_tag(opening, closing, text, tags):
+    model = Model.from_text(QUOTING.format(opening=opening, closing=closing))
+    options = {"tags": tags, "split": False}
+    rows = model.surprisal(
+        text, by="token", measures="dependency_length,entropy_reduction", eos=True, **options
+    )
+    assert rows["dependency_length"] == [0, 0, 1, 0, 1, 0, 0, 0, 0]
+    assert rows["entropy_reduction"][5:8] == [0, 0, 0]
+    statuses = model.surprisal(text, by="token", final_stop=False, **options)["status"]
+    assert statuses == ["ok"] * 5 + ["skipped"] * 3
+    assert model.surprisal(text, by="sentence", **options)["words"] == [3]

@@ -98,6 +98,9 @@ class SubwordReader:
     def vocabulary(self) -> Container[str]:
         return self.subwords.words
 
+    def is_mark(self, text: str) -> bool:
+        return is_mark(text)
+
     def read_sentence(self, words: Sequence[str]) -> list[Word]:
         text = " ".join(words)
         encoding = self.subwords.backend.encode(text, add_special_tokens=False)
