@@ -239,3 +239,34 @@ def test_a_models_name_may_be_the_end_of_a_measures(model):
     table = run(model, measures="log_prefix_probability", also={"probability": model})
     means = analyse(table, FACTOR, measure="log_prefix_probability").means["mean"]
     assert means == pytest.approx([-4, -3.5])
+
+
+#: Regions of one word keep their position in a run by region, and longer ones have none.
+WORDS = pl.DataFrame(
+    [
+        (item, condition, zone, word, "subject" if zone <= size else "verb")
+        for item, noun in enumerate(["Owls", "Mice"])
+        for condition, size, rest in [("a", 2, "sadly, hoot."), ("b", 1, "hoot again.")]
+        for zone, word in enumerate(f"{noun}{',' * (size - 1)} {rest}".split(), 1)
+    ],
+    schema=["item", "condition", "zone", "word", "region"],
+    orient="row",
+)
+
+
+@pytest.mark.parametrize("by", ["word", "region"])
+@pytest.mark.parametrize("words", [WORDS, WORDS.reverse(), WORDS.sort("word")])
+def test_the_last_value_is_that_of_the_last_word_in_any_order_of_the_stimuli(model, by, words):
+    table = model.score_stimuli(words, by=by, measures="log_prefix_probability")
+    analysis = analyse(table, {"condition": ["a", "b"]}, measure="log_prefix_probability")
+    assert analysis.means["mean"] == pytest.approx([-3, -4])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_end_goes_with_the_last_word_in_any_order_of_the_results(seed):
+    model = Model.from_text("S -> 'a' 'b' [1] | 'a' 'b' 'c' [2] | 'a' 'b' 'c' 'd' [5]")
+    stimuli = {"item": [1, 1, 2, 2], "condition": list("xyxy"), "sentence": ["a b", "a b c"] * 2}
+    table = model.score_stimuli(stimuli, eos=True).to_polars()
+    shuffled = table.sample(fraction=1, shuffle=True, seed=seed)
+    analysis = analyse(shuffled, {"condition": ["x", "y"]}, eos=True)
+    assert analysis.means["mean"] == pytest.approx([3, 2])

@@ -225,9 +225,17 @@ def _region_rows(text: TokenisedChunk, eos: bool) -> Rows:
     passages, values = [], []
     #: By origin and cell. The cell None stands for the ends of a stimulus's sentences.
     row_of: dict[tuple[int, int | None], int] = {}
+    regions = list(map(_regions, text.chunk.alignments))
+    # A region of several rows has no position of its own, so only its place can say when it came.
+    stay_together = [
+        any(len(cells) > 1 and _last_row(cells) is not None for cells in own) for own in regions
+    ]
 
     def add_row(origin: int, name: str, shown: str, words: int, cells: Sequence[Cell]) -> None:
-        row = (text.chunk.alignments[origin].number, name, shown, words, _last_row(cells))
+        alignment, place = text.chunk.alignments[origin], _last_row(cells)
+        if place is not None and stay_together[origin]:
+            place = _last_row(alignment.stimulus.cells)
+        row = (alignment.number, name, shown, words, place)
         for column, value in zip(labels.values(), row, strict=True):
             column.append(value)
         passages.append(origin)
@@ -235,7 +243,7 @@ def _region_rows(text: TokenisedChunk, eos: bool) -> Rows:
 
     for origin, alignment in enumerate(text.chunk.alignments):
         first_cell = 0
-        for cells in _regions(alignment):
+        for cells in regions[origin]:
             row_of |= {(origin, first_cell + i): len(passages) for i in range(len(cells))}
             first_cell += len(cells)
             shown = " ".join(cell.text for cell in cells)

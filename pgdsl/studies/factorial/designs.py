@@ -178,12 +178,14 @@ def _read_rows(
     before = owners.forward_fill().shift().over(STIMULUS)
     return (
         rows.with_columns(chosen=chosen, block=block, is_blank=is_blank)
+        .sort("order")
         .with_columns(pl.when(end).then(before).otherwise(pl.col("chosen", "block")))
         .with_columns(
             chosen=pl.col("chosen").fill_null(False) & (~end | design.eos),
             value=pl.when(skipped).then(pl.col("value").fill_nan(0)).otherwise("value"),
             words=pl.when(skipped | end).then(0.0).otherwise("words"),
         )
+        .sort("row")
     )
 
 
@@ -202,6 +204,13 @@ def _reading_order(table: Table) -> pl.Series:
     places = pl.DataFrame([table.keys(name).cast(pl.Float64, strict=False) for name in names])
     if places.is_empty():
         return pl.int_range(len(table), eager=True)
+    if has_spans(table) and "stimulus_id" in table.columns:
+        # A region of several words has no one position, and then the run's own order holds.
+        marks = places.with_columns(_stimulus=table.keys("stimulus_id"), _end=is_end(table))
+        places = marks.select(
+            pl.when((place.is_not_null() | pl.col("_end")).all().over("_stimulus")).then(place)
+            for place in map(pl.col, places.columns)
+        )
     order = pl.arg_sort_by(places.columns, nulls_last=True, maintain_order=True)
     return places.select(order.arg_sort()).to_series()
 
