@@ -6,8 +6,7 @@ import pickle
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any, TypeVar
 
 import attrs
@@ -15,7 +14,7 @@ import numpy as np
 
 from pgdsl.compute.arrays import Integers
 from pgdsl.errors import InputError
-from pgdsl.io.cache_entries import entry_name, read_entry, write_entry
+from pgdsl.io.cache_entries import code_digest, drop_oldest, entry_name, read_entry, write_entry
 from pgdsl.io.locations import cache_folder
 from pgdsl.parsing.dense.ordering import rank_heads
 from pgdsl.parsing.dense.tables import DenseTables, suits_dense_kernels, write_dense_tables
@@ -74,9 +73,7 @@ class Prepared:
             value: Value = pickle.loads(stored)
             return value
         write_entry(entry, pickle.dumps(value := build(), pickle.HIGHEST_PROTOCOL))
-        with suppress(OSError):
-            for old in sorted(entry.parent.iterdir(), key=os.path.getmtime)[:-MOST_KEPT_ENTRIES]:
-                old.unlink()
+        drop_oldest(entry.parent, MOST_KEPT_ENTRIES)
         return value
 
     @cached_property
@@ -90,8 +87,5 @@ class Prepared:
         return digest.hexdigest()
 
 
-@cache
 def _code_identity() -> tuple[str, ...]:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
-    return compiler_identity(), digest.hexdigest(), np.__version__
+    return compiler_identity(), code_digest("parsing"), np.__version__
