@@ -1,8 +1,9 @@
 """Lines up a stimulus's cells, its displayed words and their tokens, by character offsets."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import attrs
 
@@ -44,7 +45,10 @@ class Alignment:
         if word not in self.cuts:
             return [self.cells[word]] * len(pieces)
         starts = [(0, self.cells[word]), *self.cuts[word]]
-        offsets = accumulate((len(piece.text) for piece in pieces[:-1]), initial=0)
+        texts = accumulate((piece.text for piece in pieces), initial="")
+        bounds = [len(unicodedata.normalize("NFC", text)) for text in texts]
+        # A letter's later bytes and its accent add nothing to the length, and stay with it.
+        offsets = (max(0, min(first, end - 1)) for first, end in pairwise(bounds))
         return [max(cell for start, cell in starts if start <= offset) for offset in offsets]
 
 

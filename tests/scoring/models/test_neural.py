@@ -141,6 +141,14 @@ def test_regions_add_up_and_a_comma_counts_in_its_own(gpt):
     ]
 
 
+@pytest.mark.parametrize("first", ["The “owl”", "Он видит ёж", "The 🦉", "The cafe\u0301"])
+def test_all_bytes_of_a_regions_last_letter_stay_in_it(gpt, first):
+    regions = gpt.score_regions([[first, ", alas"]])
+    tokens = gpt.surprisal(f"{first}, alas", by="token")
+    bits, comma = tokens["surprisal"], tokens["token"].index(",")
+    assert regions["surprisal"] == close_to([sum(bits[:comma]), sum(bits[comma:])])
+
+
 def test_a_whole_text_is_context(gpt, direct):
     text = "Mary has an owl. The owl hoots."
     table = gpt.surprisal(text, context="text", eos=True, measures="log_prefix_probability")
