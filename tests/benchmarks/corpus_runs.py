@@ -11,8 +11,8 @@ from pathlib import Path
 from pgdsl.treebanks.treebank import Treebank
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.processes import ENVIRONMENT, usage_of_pgdsl
+from tests.benchmarks.reference import SHARED
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 WORDS = 200_000
 
 # Times the engine inside a whole run of the command, after a small run has loaded the kernels.

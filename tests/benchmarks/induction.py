@@ -4,11 +4,11 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from pathlib import Path
 
 from tests.benchmarks.figures import Figure
+from tests.benchmarks.reference import SHARED
 
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+DATA = SHARED / "data"
 TREEBANKS = {
     "CRAFT": ["craft/craft_penn.tar.gz"],
     "GUM and MASC": ["gum/gum_open.tar.gz", "masc/masc_penn.tar.gz"],

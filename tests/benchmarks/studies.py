@@ -20,10 +20,11 @@ from pgdsl.treebanks.formats.alpino import read_graphs
 from pgdsl.treebanks.formats.detection import find_treebank_files
 from pgdsl.treebanks.sources import unbroken
 from tests.benchmarks.figures import Figure
+from tests.benchmarks.reference import SHARED
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs" / "explanation" / "results.md"
-DATA = ROOT.parent / "shared" / "data"
+DATA = SHARED / "data"
 STORIES, SAP = DATA / "naturalstories", DATA / "sap"
 KEPT_ROWS = Path(tempfile.gettempdir(), "pgdsl-benchmark-rows")
 
