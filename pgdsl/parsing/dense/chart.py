@@ -6,7 +6,8 @@ from pgdsl.compute.arrays import Integers, Values
 from pgdsl.parsing.charts import aligned_empty
 from pgdsl.parsing.dense.forward import Prefixes, find_prefix_weights
 from pgdsl.parsing.dense.inner import STEPS_A_ROUND, Spans, Splits, find_inner_weights
-from pgdsl.parsing.dense.programs import STRETCH
+from pgdsl.parsing.dense.outer import Counts, find_counts
+from pgdsl.parsing.dense.programs import STRETCH, Program
 from pgdsl.parsing.dense.rows import Rows, Workspace
 from pgdsl.parsing.dense.schedule import ROOT, Columns, Steps, plan_passes
 from pgdsl.parsing.dense.tables import DenseTables
@@ -74,6 +75,16 @@ class DenseChart:
         work = self._workspace(floor)
         find_prefix_weights(self.ring, self._prediction, chart, found, work, tokens)
         return found
+
+    def find_counts(
+        self, program: Program, chart: Spans, labels: Integers, label_count: int
+    ) -> Values:
+        """Return by step, label and lane the expected number of nodes in one sentence's *chart*."""
+        values = np.zeros((len(chart.steps.columns), label_count * LANES))
+        found = Counts(self._rows("outer", chart.columns.span_starts[-1]), labels, values)
+        work = self._work._replace(slots=self._array("outer slots", program.slot_count * LANES))
+        find_counts(self.ring, program, chart, found, work)
+        return values.reshape(-1, label_count, LANES)
 
     def _workspace(self, floor: float | None) -> Workspace:
         return self._work._replace(floor=self.dtype.type(floor)) if floor else self._work

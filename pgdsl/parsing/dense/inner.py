@@ -16,7 +16,7 @@ from pgdsl.parsing.dense.rows import (
     Workspace,
     add_products,
     stretch_of,
-    take_sums,
+    sums_to_slots,
     write_rows,
 )
 from pgdsl.parsing.dense.schedule import IDLE, SPARE_ROW, Columns, Steps, column_within, span_at
@@ -89,7 +89,7 @@ def find_inner_weights(
                 span = span_at(columns, column, steps.lengths[step, lane])
             work.lane_rows[0, lane], work.lane_rows[1, lane] = span, steps.awaited_rows[span]
         for stage in range(2 * stretch_count):
-            _run(ring, program, work.slots, stage)
+            run_stage(ring, program, work.slots, stage)
             side, stretch = stage // stretch_count, stage % stretch_count
             rows, outputs = chart.awaited if side else chart.items, program.output_slots[side]
             write_rows(ring, work, outputs, stretch, rows, work.lane_rows[side])
@@ -143,10 +143,7 @@ def _join(ring: Ring, chart: Spans, work: Workspace, step: int) -> None:
                 stretch_of(chart.awaited, splits.rights[split], stretch),
                 splits.blocks[split, stretch],
             )
-        for first in range(0, min(STRETCH, items.width - stretch * STRETCH), LANES):
-            square = take_sums(ring, sums, turn * LANES * STRETCH + first)
-            for member in range(LANES):
-                store(work.slots, (1 + stretch * STRETCH + first + member) * LANES, square[member])
+        sums_to_slots(ring, sums[turn * LANES * STRETCH :], work.slots, stretch, items.width)
 
 
 @kernel_part
@@ -178,7 +175,7 @@ def _list_splits(chart: Spans, step: int, lane: int, now: int, count: int) -> in
 
 
 @kernel_part
-def _run(ring: Ring, program: Program, slots: Values, stage: int) -> None:
+def run_stage(ring: Ring, program: Program, slots: Values, stage: int) -> None:
     for step in range(program.stage_starts[stage], program.stage_starts[stage + 1]):
         start, stop = program.step_starts[step], program.step_starts[uint64(step + 1)]
         sums = sum_terms(ring, slots, program.term_slots, program.term_weights, start, stop)

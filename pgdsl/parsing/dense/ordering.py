@@ -29,7 +29,7 @@ def rank_heads(tables: Tables, sentences: Sequence[Sequence[int]]) -> Integers:
     for sentence in sentences:
         tokens = look_up_tokens(tables, [sentence])
         columns = find_columns(tokens)
-        steps = plan_steps(columns)._replace(awaited_rows=np.arange(columns.span_starts[-1]))
+        steps = plan_steps(columns).keeping_rows()
         spans = chart.find_inner(tokens, columns, steps)
         for _ in range(_SPLITS_A_SENTENCE):
             origin, split, end = sorted(random.sample(range(len(sentence)), 3))

@@ -15,7 +15,7 @@ from pgdsl.compute.arrays import (
     take_rows,
 )
 from pgdsl.parsing.exact.arithmetic import SUMS_AT_ONCE
-from pgdsl.pcfg.tables.closures import Edges, join_edges, sweep_edges
+from pgdsl.pcfg.tables.closures import Edges, Factors, factors_of, join_edges
 from pgdsl.pcfg.tables.records import LANES, Tables
 
 #: Groups are handled in *stretches* of this many, which stay in the processor's nearest caches.
@@ -66,15 +66,9 @@ class Programs(NamedTuple):
 
 def write_programs(tables: Tables, order: Integers, categories: Integers) -> Programs:
     """Return the programs of real or complex *tables*, which also give some *categories*."""
-    arc_groups, targets = np.argsort(order)[tables.arc_groups], tables.group_targets[order]
-    arcs = Edges(tables.arc_lefts[: len(arc_groups)], arc_groups, tables.arc_weights)
-    awaited = awaited_categories(tables)[order]
-    units = tables.unit_parents
-    levels = [
-        *_levels(sweep_edges(units.upward)),
-        loop_edges(units.loops),
-        *_levels(sweep_edges(units.downward)),
-    ]
+    arcs, targets = _arcs(tables, order), tables.group_targets[order]
+    awaited, units = awaited_categories(tables)[order], tables.unit_parents
+    levels = _closure_levels(factors_of(units))
     has_readers = np.zeros(len(tables.node_heads), bool)
     for sources in (categories, arcs.sources, *(level.sources for level in levels)):
         has_readers[sources] = True
@@ -96,6 +90,43 @@ def write_programs(tables: Tables, order: Integers, categories: Integers) -> Pro
         write(every, levels[1:]),
         write(targets, levels),
     )
+
+
+def write_outer_program(tables: Tables, order: Integers, categories: Integers) -> Program:
+    """Return the transpose of the programs of real *tables*, which also gives some *categories*.
+
+    Its inputs are a row of items, a row of awaited categories, and the start symbol. Its only row
+    of outputs is for the nodes that the groups lead to.
+    """
+    node_count, width, targets = len(tables.node_heads), row_width(len(order)), tables.group_targets
+    # Each item is a node here, and so is the padding of the rows, which nothing reads.
+    items = node_count + np.arange(width)
+    awaited = np.append(awaited_categories(tables)[order], items[len(order) :])
+    arcs = _arcs(tables, order).reversed()
+    levels = [
+        arcs._replace(sources=items[arcs.sources]),
+        *_closure_levels(factors_of(tables.unit_parents).reversed()),
+    ]
+    # Most unit rules lead down to categories of words, whose outer weights are not wanted.
+    is_wanted, has_readers = np.zeros((2, node_count + width), bool)
+    is_wanted[targets] = is_wanted[categories] = has_readers[categories] = True
+    for number in reversed(range(len(levels))):
+        levels[number] = level = levels[number].select(is_wanted[levels[number].targets])
+        is_wanted[level.sources] = has_readers[level.sources] = True
+    writer = _Writer(np.concatenate([items, awaited, [tables.start]]), has_readers, np.dtype(float))
+    for level in levels:
+        writer.add_to_nodes(level)
+    return writer.finish([writer.terms_of(targets[order])], len(order), categories)
+
+
+def _arcs(tables: Tables, order: Integers) -> Edges:
+    """Return the edges from nodes to the groups of their arcs, which are numbered in *order*."""
+    groups = np.argsort(order)[tables.arc_groups]
+    return Edges(tables.arc_lefts[: len(groups)], groups, tables.arc_weights)
+
+
+def _closure_levels(factors: Factors) -> list[Edges]:
+    return [*_levels(factors.upward), loop_edges(factors.loops), *_levels(factors.downward)]
 
 
 def row_width(count: int) -> int:

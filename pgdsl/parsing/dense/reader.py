@@ -27,7 +27,7 @@ from pgdsl.pcfg.tables.records import LANES, Tables
 #: For the items of one sentence, and of all that are read together.
 MOST_SENTENCE_BYTES, _MOST_BATCH_BYTES = 4 << 30, 1 << 28
 #: Where no token weighs more than 1, what underflows cannot show in a prefix heavier than this.
-_LIGHTEST_PREFIX = 1e-270
+LIGHTEST_PREFIX = 1e-270
 #: Far more than underflow can take from a value, and far less than can matter.
 _FLOOR = 1e-200
 #: Bounds on a token's weight that differ by less than this share differ by rounding.
@@ -114,7 +114,7 @@ class DenseReader:
         *,
         predicts: bool = False,
     ) -> _Reading:
-        tokens, scales = _scaled(tokens, scales)
+        tokens, scales = scaled(tokens, scales)
         columns = find_columns(tokens)
         chart = self._chart.find_inner(tokens, columns, plan_steps(columns), floor)
         found = self._chart.find_prefixes(tokens, chart, floor, all_categories=predicts)
@@ -131,7 +131,7 @@ class DenseReader:
         Underflow only lowers weights, and a floor under all of them only raises them. So where
         the two ways agree, both are right.
         """
-        if (found.prefixes.real > _LIGHTEST_PREFIX).all():
+        if (found.prefixes.real > LIGHTEST_PREFIX).all():
             return found
         tokens, predicts = look_up_tokens(self._tables, [sentence]), found.predictions is not None
         greatest, known = found.scales, 0
@@ -154,7 +154,7 @@ def _count_in_range(prefixes: Values) -> int:
     return int(np.append(is_in_range, False).argmin())
 
 
-def _scaled(tokens: Tokens, scales: Floats | None) -> tuple[Tokens, Floats]:
+def scaled(tokens: Tokens, scales: Floats | None) -> tuple[Tokens, Floats]:
     """Divide each token's weights by its scale, or else by the greatest of them."""
     bounds = np.column_stack((tokens.firsts, tokens.stops)).ravel()
     starts, entries = take_rows(bounds.astype(np.int64), np.arange(0, len(bounds), 2))
@@ -164,5 +164,5 @@ def _scaled(tokens: Tokens, scales: Floats | None) -> tuple[Tokens, Floats]:
         np.maximum.at(scales, owners, weights.real)
     scales = np.where(np.diff(starts) > 0, scales, 1)  # The end has no weights to divide.
     firsts, stops = starts[:-1].astype(np.uint32), starts[1:].astype(np.uint32)
-    scaled = firsts, stops, tokens.categories[entries], weights / scales[owners]
-    return Tokens(tokens.sentence_starts, tokens.keys, *scaled), scales
+    vectors = firsts, stops, tokens.categories[entries], weights / scales[owners]
+    return Tokens(tokens.sentence_starts, tokens.keys, *vectors), scales

@@ -82,6 +82,15 @@ def take_sums(ring: Ring, sums: Values, first: int) -> Any:
 
 
 @kernel_part
+def sums_to_slots(ring: Ring, sums: Values, slots: Values, stretch: int, width: int) -> None:
+    """Move a stretch of groups from the first `LANES` places of the sums to a program's inputs."""
+    for first in range(0, min(STRETCH, width - stretch * STRETCH), LANES):
+        square = take_sums(ring, sums, first)
+        for member in range(LANES):
+            store(slots, (1 + stretch * STRETCH + first + member) * LANES, square[member])
+
+
+@kernel_part
 def write_rows(
     ring: Ring, work: Workspace, group_slots: Integers, stretch: int, rows: Rows, numbers: Integers
 ) -> None:

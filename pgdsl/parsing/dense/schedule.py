@@ -49,6 +49,10 @@ class Steps(NamedTuple):
     #: For each span, its step; 0 for any word.
     of_spans: Integers
 
+    def keeping_rows(self) -> "Steps":
+        """Return these steps with a row of awaited categories for each span, under its number."""
+        return self._replace(awaited_rows=np.arange(len(self.awaited_rows)))
+
 
 class Passes(NamedTuple):
     """The columns, `LANES` to a pass of prediction, each later than those that it begins with."""

@@ -42,11 +42,11 @@ def group_order(tables: Tables, ranks: Integers | None) -> Integers:
 
 
 def write_dense_tables(
-    tables: Tables, ranks: Integers | None = None, *, all_categories: bool = False
+    tables: Tables, ranks: Integers | None = None, given: Integers | None = None
 ) -> DenseTables:
-    """Lay out real or complex *tables*. The programs give the start symbol, or *all_categories*."""
+    """Lay out real or complex *tables*. The programs give the start symbol, or those *given*."""
     order, size = group_order(tables, ranks), len(tables.categories)
-    given = np.arange(size) if all_categories else np.array([tables.start])
+    given = np.array([tables.start]) if given is None else given
     heads = tables.node_heads[tables.group_targets]
     head_slots, awaited_slots = (
         slot_positions(np.pad(categories[order] + 1, (0, row_width(len(order)) - len(order))))

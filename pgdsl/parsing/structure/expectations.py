@@ -17,9 +17,10 @@ from pgdsl.grammar.labels import is_head
 from pgdsl.parsing.exact.arithmetic import Probability, times
 from pgdsl.parsing.exact.reader import Reader
 from pgdsl.parsing.structure.constituents import NO_COUNTS, NodeCounts
-from pgdsl.parsing.structure.paths import add, closed, factors_of, in_lanes, read, write_paths
+from pgdsl.parsing.structure.paths import add, closed, in_lanes, read, write_paths
 from pgdsl.parsing.structure.prefix_chart import Items, PrefixChart, Relations
 from pgdsl.pcfg.compiled import CompiledGrammar
+from pgdsl.pcfg.tables.closures import factors_of
 
 #: The counts are differences of sums, so later digits are rounding.
 _DECIMALS = 11

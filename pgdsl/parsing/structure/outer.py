@@ -20,13 +20,13 @@ from pgdsl.parsing.exact.reader import Reader, to_wide_ring
 from pgdsl.parsing.structure.paths import (
     Paths,
     add,
-    factors_of,
     follow,
     read,
     write,
     write_paths,
 )
 from pgdsl.parsing.structure.prefix_chart import Items, PrefixChart
+from pgdsl.pcfg.tables.closures import factors_of
 from pgdsl.pcfg.tables.records import LANES, Tables, map_weights
 
 _NO_ROW = -1

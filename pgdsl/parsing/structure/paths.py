@@ -13,8 +13,8 @@ from pgdsl.compute.arrays import Flags, Floats, Integers, Values
 from pgdsl.compute.kernels import bare_kernel, kernel_part
 from pgdsl.parsing.charts import aligned_empty
 from pgdsl.parsing.exact.arithmetic import Probability, Ring, load, plus, store, times, zero_like
-from pgdsl.pcfg.tables.closures import Factors, sweep_edges
-from pgdsl.pcfg.tables.records import LANES, Closure
+from pgdsl.pcfg.tables.closures import Factors
+from pgdsl.pcfg.tables.records import LANES
 
 
 class Paths(NamedTuple):
@@ -25,10 +25,6 @@ class Paths(NamedTuple):
     term_starts: Integers
     term_sources: Integers
     term_weights: Values
-
-
-def factors_of(closure: Closure) -> Factors:
-    return Factors(sweep_edges(closure.upward), closure.loops, sweep_edges(closure.downward))
 
 
 def write_paths(factors: Factors) -> Paths:

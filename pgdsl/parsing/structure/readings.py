@@ -15,7 +15,7 @@ from pgdsl.errors import InputError
 from pgdsl.grammar.labels import is_head
 from pgdsl.parsing.structure.dependencies import ROOT_FUNCTION, require_functions
 from pgdsl.parsing.structure.outer import OuterWeights, count_spans
-from pgdsl.parsing.structure.paths import closed, factors_of, in_lanes, write_paths
+from pgdsl.parsing.structure.paths import closed, in_lanes, write_paths
 from pgdsl.parsing.structure.prefix_chart import (
     PrefixChart,
     Relations,
@@ -24,6 +24,7 @@ from pgdsl.parsing.structure.prefix_chart import (
     sum_by_label,
 )
 from pgdsl.pcfg.compiled import CompiledGrammar
+from pgdsl.pcfg.tables.closures import factors_of
 from pgdsl.pcfg.tables.records import LANES
 
 MOST_READING_BYTES = 2 << 30

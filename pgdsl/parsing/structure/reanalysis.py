@@ -11,7 +11,7 @@ import numpy as np
 
 from pgdsl.compute.arrays import Floats
 from pgdsl.parsing.structure.outer import OuterWeights, count_spans
-from pgdsl.parsing.structure.paths import factors_of, in_lanes, write_paths
+from pgdsl.parsing.structure.paths import in_lanes, write_paths
 from pgdsl.parsing.structure.prefix_chart import (
     PrefixChart,
     batches,
@@ -20,6 +20,7 @@ from pgdsl.parsing.structure.prefix_chart import (
     sum_by_label,
 )
 from pgdsl.pcfg.compiled import CompiledGrammar
+from pgdsl.pcfg.tables.closures import factors_of
 from pgdsl.pcfg.tables.records import LANES
 
 #: A node counts if it holds one of this many tokens before the word. That bounds each pass.

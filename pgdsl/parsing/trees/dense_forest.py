@@ -70,7 +70,7 @@ def _best_tables(compiled: CompiledGrammar, prepared: Prepared) -> tuple[Tables,
     tables = compiled.weightings.best_tables(predicts=False)
     # Programs are written for sums and products, and serve for maxima as they are.
     plain = map_weights(tables, np.exp)
-    dense = write_dense_tables(plain, prepared.head_ranks(), all_categories=True)
+    dense = write_dense_tables(plain, prepared.head_ranks(), np.arange(len(tables.categories)))
     return tables, map_weights(dense, np.log)
 
 

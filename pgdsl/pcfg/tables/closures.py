@@ -132,6 +132,10 @@ def _pack(edges: Edges, size: int, semiring: Semiring, direction: int) -> Sweep:
     )
 
 
+def factors_of(closure: Closure) -> Factors:
+    return Factors(sweep_edges(closure.upward), closure.loops, sweep_edges(closure.downward))
+
+
 def sweep_edges(sweep: Sweep) -> Edges:
     """Return the edges of a sweep of real or complex weights."""
     positions = np.flatnonzero(sweep.weights)

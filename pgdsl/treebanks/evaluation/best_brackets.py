@@ -8,9 +8,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from pgdsl.compute.arrays import Floats, Values
+from pgdsl.parsing.dense.span_counts import DenseSpanCounts
+from pgdsl.parsing.engine import Engine
 from pgdsl.parsing.structure.outer import OuterWeights
 from pgdsl.parsing.structure.prefix_chart import PrefixChart
-from pgdsl.pcfg.compiled import CompiledGrammar
 from pgdsl.treebanks.evaluation.brackets import Bracket, plain_label
 
 #: A bracket raises F1 if it is likelier than half of F1.
@@ -20,8 +21,8 @@ _LEAST_PROBABILITY = 0.4
 class Bracketer:
     """Proposes brackets in the grammar's shown labels. Several threads may use one at once."""
 
-    def __init__(self, compiled: CompiledGrammar, treebank_labels: Collection[str]) -> None:
-        rules, settings = compiled.rules, compiled.settings
+    def __init__(self, engine: Engine, treebank_labels: Collection[str]) -> None:
+        rules, settings = engine.compiled.rules, engine.compiled.settings
         is_phrase = rules.lexical_masses() <= 0.5
         labels = {"": 0}
         numbers = np.zeros(rules.category_count, np.int64)
@@ -36,19 +37,38 @@ class Bracketer:
                 label = label.rpartition(".")[2]
             numbers[number] = labels.setdefault(plain_label(label), len(labels))
         self._labels = list(labels)[1:]
-        self._numbers, self._outer = (
-            numbers[compiled.tables.categories],
-            OuterWeights(compiled.tables),
-        )
+        tables, self._engine, self._dense = engine.compiled.tables, engine, None
+        self._numbers, self._outer = numbers[tables.categories], OuterWeights(tables)
+        if engine.reader.is_dense:
+            self._dense = DenseSpanCounts(tables, self._numbers, engine.prepared.head_ranks())
 
-    def propose(self, terminals: Sequence[int]) -> tuple[Values, list[Bracket]] | None:
-        """Return the weights and the brackets of *terminals*; None if rejected or too long."""
+    def propose(
+        self, sentences: Sequence[Sequence[int]]
+    ) -> list[tuple[Values, list[Bracket] | None]]:
+        """Return each sentence's weights, and its brackets unless it is rejected or too long."""
+        if not self._dense:
+            return list(map(self._propose_sparsely, sentences))
+        proposals: list[tuple[Values, list[Bracket] | None]] = []
+        for terminals, weights in zip(sentences, self._engine.reader.read(sentences), strict=True):
+            if not np.isfinite(weights.real.sum()):
+                proposals.append((weights, None))
+            elif (counts := self._dense.counts(terminals)) is None:
+                proposals.append(self._propose_sparsely(terminals))
+            else:
+                proposals.append((weights, self._brackets(counts)))
+        return proposals
+
+    def _propose_sparsely(self, terminals: Sequence[int]) -> tuple[Values, list[Bracket] | None]:
+        """This chart has the weights too, but it keeps more than theirs and may not fit."""
         chart, weights = self._outer.reader.read_one(terminals)
         if not np.isfinite(weights.real.sum()):
-            return None
+            return self._engine.reader.read([terminals])[0], None
         counts = self._outer.span_counts(PrefixChart(chart, len(terminals) - 1), self._numbers)
+        return weights, self._brackets(counts)
+
+    def _brackets(self, counts: Floats) -> list[Bracket]:
         gains = np.maximum(np.minimum(counts[:, :, 1:], 1) - _LEAST_PROBABILITY, 0)
-        return weights, [
+        return [
             Bracket(self._labels[label], start, end)
             for start, end in best_spans(gains.sum(axis=2))
             for label in np.flatnonzero(gains[start, end])

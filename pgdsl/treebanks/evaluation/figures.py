@@ -33,7 +33,7 @@ def evaluate_treebank(
         raise InputError("no document falls in that share", hint="take a larger one.")
     tokeniser = engine.tokeniser(tokenized=True)
     labels = {bracket.label for tree in trees for bracket in tree_brackets(tree)[0]}
-    bracketer = Bracketer(engine.compiled, labels) if brackets else None
+    bracketer = Bracketer(engine, labels) if brackets else None
 
     def judge(_: None, some: Sequence[Tree]) -> tuple[list[SentenceScores], list[_Proposal]]:
         # A mark that the grammar would skip stays a token, so that brackets keep their places.
@@ -46,8 +46,9 @@ def evaluate_treebank(
         ]
         if not bracketer:
             return engine.score(sentences), []
-        parsed = [_score_and_bracket(engine, bracketer, tokens) for tokens in sentences]
-        return [score for score, _ in parsed], [proposal for _, proposal in parsed]
+        terminals = list(map(engine.lexicon.look_up, sentences))
+        weights, found = zip(*bracketer.propose([each.numbers for each in terminals]), strict=True)
+        return list(map(engine.scores_of, terminals, surprisals(weights, terminals))), list(found)
 
     tasks = (trees[start : start + _TREES_A_TASK] for start in range(0, len(trees), _TREES_A_TASK))
     scores, proposals = [], []
@@ -61,17 +62,6 @@ def evaluate_treebank(
         figures |= _bracket_figures([compare_brackets(tree, found or []) for tree, found in pairs])
     columns = {name: [value] for name, value in figures.items()}
     return ResultTable(columns, notes=(*treebank.notes(), *_length_notes(scores, proposals)))
-
-
-def _score_and_bracket(
-    engine: Engine, bracketer: Bracketer, tokens: list[str]
-) -> tuple[SentenceScores, _Proposal]:
-    """The chart that gives the brackets has the surprisals too, which saves a second parse."""
-    terminals = engine.lexicon.look_up(tokens)
-    if (found := bracketer.propose(terminals.numbers)) is None:
-        return engine.score([tokens])[0], None
-    [bits] = surprisals([found[0]], [terminals])
-    return engine.scores_of(terminals, bits), found[1]
 
 
 def _length_notes(

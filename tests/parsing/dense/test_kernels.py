@@ -152,3 +152,24 @@ def test_a_dense_grammar_refuses_a_very_long_sentence(suits_dense, measures, mos
     )
 
     assert rows["status"] == ["ok", "too_long"]
+
+
+def test_evaluate_gives_the_same_figures_with_either_kernel(request, tmp_path):
+    """One tree has an unknown word, and the last is too unlikely for the dense counts."""
+    count = STRETCH + 20
+    rules = [
+        f"X{n} -> X{(n + 1) % count} X{(n + 2) % count} [2] | 'a' [5] | 'b' [{1 + n % 3}]"
+        for n in range(count)
+    ]
+    grammar = "\n".join(["S -> X0 [1.0] | R S [1e-30]", "R -> 'r'", *rules])
+    trees = [
+        "(S (X0 (X1 (X2 a) (X3 b)) (X2 (X3 b) (X4 a))))",
+        "(S (X0 (X1 a) (X2 wug)))",
+        "(S (R r) " * 10 + "(X0 a)" + ")" * 10,
+    ]
+    (path := tmp_path / "trees.mrg").write_text("\n".join(trees))
+    expected = Model.from_text(grammar).evaluate(path, jobs=1)[0]
+    request.getfixturevalue("suits_dense")
+
+    assert Model.from_text(grammar).evaluate(path, jobs=1)[0] == pytest.approx(expected)
+    assert expected["f1"] > 50

@@ -8,21 +8,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pgdsl import Model
+from pgdsl.parsing.dense.span_counts import DenseSpanCounts
 from pgdsl.parsing.structure.outer import OuterWeights
 from pgdsl.parsing.structure.prefix_chart import PrefixChart
 from tests.oracles import structure as oracle
 from tests.parsing.structure.test_measures import a_sentence
 from tests.parsing.test_engine import RIVALS, engine_of
-from tests.strategies.pcfgs import finite_grammars
+from tests.strategies.pcfgs import finite_grammars, recursive_grammars, sentences_of
 
 
-def span_counts(engine, words):
+def span_counts(engine, words, dense=False):
     """The count of each label over each span, without the stand-ins for words."""
     tables, names = engine.compiled.tables, engine.compiled.rules.categories
-    outer = OuterWeights(tables)
-    chart, _ = outer.reader.read_one(engine.lexicon.look_up(words).numbers)
-    labels = np.minimum(tables.categories % (1 << 30), len(names))
-    counts = outer.span_counts(PrefixChart(chart, len(words)), labels)[:, :, : len(names)]
+    terminals, outer = engine.lexicon.look_up(words).numbers, OuterWeights(tables)
+    labels = 1 + np.minimum(tables.categories % (1 << 30), len(names))
+    if dense:
+        counts = DenseSpanCounts(tables, labels).counts(terminals)
+    else:
+        chart, _ = outer.reader.read_one(terminals)
+        counts = outer.span_counts(PrefixChart(chart, len(words)), labels)
+    counts = counts[:, :, 1 : len(names) + 1]
     return {(names[n], i, j): counts[i, j, n] for i, j, n in np.argwhere(counts > 1e-12).tolist()}
 
 
@@ -34,8 +39,9 @@ def spans(tree, start=0):
             start += 1 if isinstance(child, str) else len(child.words())
 
 
+@pytest.mark.parametrize("dense", [False, True])
 @given(finite_grammars(), st.data())
-def test_span_counts_are_the_shares_of_the_trees(grammar, data):
+def test_span_counts_are_the_shares_of_the_trees(dense, grammar, data):
     trees, words = a_sentence(grammar, data)
     whole = [(p, tree) for p, tree in trees if tree.words() == words]
     expected = Counter()
@@ -43,7 +49,25 @@ def test_span_counts_are_the_shares_of_the_trees(grammar, data):
         for span in spans(tree):
             expected[span] += share
 
-    assert span_counts(engine_of(grammar), words) == pytest.approx(dict(expected))
+    assert span_counts(engine_of(grammar), words, dense) == pytest.approx(dict(expected))
+
+
+@given(recursive_grammars(), st.data())
+def test_dense_counts_of_some_labels_match_the_sparse_in_any_order_of_the_groups(grammar, data):
+    engine = engine_of(grammar)
+    terminals = engine.lexicon.look_up(data.draw(sentences_of(grammar, longest=20))).numbers
+    tables, random = engine.compiled.tables, np.random.default_rng(data.draw(st.integers(0, 99)))
+    labels = random.integers(0, 3, len(tables.categories))
+    ranks = random.permutation(engine.compiled.rules.category_count)
+    chart, weights = (outer := OuterWeights(tables)).reader.read_one(terminals)
+
+    found = DenseSpanCounts(tables, labels, ranks).counts(terminals)
+
+    if len(terminals) == 1 or not np.isfinite(weights.real.sum()):
+        assert found is None
+    else:
+        expected = outer.span_counts(PrefixChart(chart, len(terminals) - 1), labels)
+        np.testing.assert_allclose(found[:, :, 1:], expected[:, :, 1:], rtol=1e-8, atol=1e-12)
 
 
 def test_span_counts_of_an_analysis_that_underflows():
