@@ -80,7 +80,9 @@ class Particles:
     def has_infix(self, text: str, lemma: str) -> bool:
         """Say whether *text* is *lemma* with an infix, as a verb with any particle has."""
         cut = len(commonprefix([text, lemma]))  # noqa: RUF071
-        return cut > 1 and any(
+        # Gegeben is not ge-ge-ben.
+        is_beginning = cut > 1 and text[:cut] not in self._infixes
+        return is_beginning and any(
             text[cut:].startswith(infix + lemma[cut:][:1]) for infix in self._infixes
         )
 
