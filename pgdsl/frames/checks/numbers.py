@@ -158,7 +158,8 @@ def _check_value(value: str, decisive: list[int], space: FeatureSpace, findings:
     bits = sum(bit for bit, name in space.values.items() if name == value)
     is_known = findings.knows(value, dict.fromkeys(space.values.values()), "value")
     if is_known and not any(bits & fields for fields in decisive):
-        title = f"no when or arc depends on {space.names_of(bits)[0]} here, so {value} cannot be weighed"
+        feature = space.names_of(bits)[0]
+        title = f"no when or arc depends on {feature} here, so {value} cannot be weighed"
         findings.blame(value, title, "weigh the frames or the words that have it.")
 
 

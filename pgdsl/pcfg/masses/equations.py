@@ -192,7 +192,7 @@ def _linear_step(
     entries = (equations.slopes_at(values), (equations.factor_owners(), equations.factors))
     jacobian = csc_array(entries, shape=(size, size))
     if size >= _FEWEST_FOR_SERIES:
-        total = sum_of_series(jacobian / diagonal, residual / diagonal)
+        total = sum_of_series(csc_array(jacobian / diagonal), residual / diagonal)
         if total is not None:
             return total
     matrix = diagonal * eye_array(size, format="csc") - jacobian
