@@ -32,12 +32,6 @@ class ParsedSentence:
         self.engine, self.reader, self.tokens, self.top = engine, reader, tokens, top
         self.terminals = engine.lexicon.look_up(tokens)
 
-    def refuse(self) -> None:
-        """Leave the sentence unread, as one that is too long."""
-        nothing = np.zeros((0, len(self.engine.compiled.tables.categories)))
-        weights = np.full(len(self.terminals.numbers), np.nan)
-        self._reading = weights, Predictions(nothing, np.zeros(0))
-
     def padded(self, values: Sequence[Value], rest: Value) -> list[Value]:
         """Return *values*, and *rest* for each position after them."""
         return [*values, *[rest] * (len(self.tokens) + 1 - len(values))]

@@ -56,9 +56,7 @@ class DenseSpanCounts:
         )
 
         turns, lanes = np.nonzero(steps.columns != IDLE)
-        ends, counts = (
-            steps.columns[turns, lanes],
-            np.zeros((length, length + 1, self._label_count)),
-        )
+        ends = steps.columns[turns, lanes]
+        counts = np.zeros((length, length + 1, self._label_count))
         counts[ends - steps.lengths[turns, lanes], ends] = by_step[turns, :, lanes]
         return counts

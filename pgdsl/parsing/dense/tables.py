@@ -20,6 +20,8 @@ from pgdsl.pcfg.tables.records import LANES, Tables
 MOST_DENSE_TOKENS = 300
 #: The same for trees and entropy, whose charts take several times the memory.
 MOST_DENSE_TOKENS_FOR_DERIVATIONS = 200
+#: The same for sums over the trees of each prefix, which soon after leave the range of floats.
+MOST_DENSE_TOKENS_FOR_EXPECTATIONS = 120
 _FEWEST_GROUPS, _FEWEST_UNIT_PIECES_A_GROUP = 200, 2
 
 

@@ -10,6 +10,7 @@ from pgdsl.parsing.charts import KernelChart, bit_set, resized
 from pgdsl.parsing.dense.tables import (
     MOST_DENSE_TOKENS,
     MOST_DENSE_TOKENS_FOR_DERIVATIONS,
+    MOST_DENSE_TOKENS_FOR_EXPECTATIONS,
     suits_dense_kernels,
 )
 from pgdsl.parsing.exact.arithmetic import Expectation, Ring
@@ -22,13 +23,15 @@ MOST_CHART_BYTES = 4 << 30
 _COLUMNS_TO_JUDGE_BY = 40
 
 
-def most_tokens(tables: Tables, *, derivations: bool = False) -> int:
-    """Return the length of the longest sentence that is read, or whose *derivations* are."""
+def most_tokens(tables: Tables, *, derivations: bool = False, expectations: bool = False) -> int:
+    """Return the length of the longest sentence that is read, or that has these further answers."""
     bytes_a_column = len(tables.node_heads) * tables.entry_weights.itemsize
     most = min(MOST_TOKENS, MOST_CHART_BYTES // (4 * bytes_a_column) - 1)
-    if suits_dense_kernels(tables):
-        return min(most, MOST_DENSE_TOKENS_FOR_DERIVATIONS if derivations else MOST_DENSE_TOKENS)
-    return most
+    if not suits_dense_kernels(tables):
+        return most
+    if expectations:
+        return min(most, MOST_DENSE_TOKENS_FOR_EXPECTATIONS)
+    return min(most, MOST_DENSE_TOKENS_FOR_DERIVATIONS if derivations else MOST_DENSE_TOKENS)
 
 
 class Chart(KernelChart):

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from pgdsl.compute.arrays import Floats
 from pgdsl.errors import InputError
 from pgdsl.grammar.labels import is_head
+from pgdsl.parsing.exact.chart import most_tokens
 from pgdsl.parsing.structure.dependencies import ROOT_FUNCTION, require_functions
 from pgdsl.parsing.structure.outer import OuterWeights, count_spans
 from pgdsl.parsing.structure.paths import closed, in_lanes, write_paths
@@ -55,6 +56,10 @@ class FunctionFinder:
 
         The list stops where the sentence fails.
         """
+        if len(terminals) - 1 > (most := most_tokens(self.tables, expectations=True)):
+            raise InputError(
+                _TOO_LONG, f"it has {len(terminals) - 1:,} tokens; the limit is {most:,}."
+            )
         chart, weights = self.outer.reader.read_one(terminals)
         possible = int(np.isfinite(weights).sum())
         if chart.ring.logarithmic or (possible < len(weights) and np.isnan(weights[possible])):

@@ -20,6 +20,8 @@ class Needs(Enum):
     PREDICTIONS = auto()
     #: The chart from which the surprisals are read, which is then kept for each sentence.
     CHART = auto()
+    #: Sums over all trees of the words so far.
+    EXPECTATIONS = auto()
     #: Anything else that a grammar knows: its derivations and their trees.
     DERIVATIONS = auto()
 

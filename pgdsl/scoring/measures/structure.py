@@ -65,31 +65,31 @@ def storage_cost(sentence: "ParsedSentence") -> list[float]:
     return sentence.structure.storage_costs()
 
 
-@_added_up
+@measure(Needs.EXPECTATIONS, Combine.SUM)
 def expected_nodes_top_down(sentence: "ParsedSentence") -> list[float]:
     """`nodes_top_down`, as [the words so far](structure.md#given-only-the-words-so-far) expect."""
     return sentence.expected_counts.top_down
 
 
-@_added_up
+@measure(Needs.EXPECTATIONS, Combine.SUM)
 def expected_nodes_bottom_up(sentence: "ParsedSentence") -> list[float]:
     """The same for `nodes_bottom_up`."""
     return sentence.expected_counts.bottom_up
 
 
-@_added_up
+@measure(Needs.EXPECTATIONS, Combine.SUM)
 def expected_nodes_left_corner(sentence: "ParsedSentence") -> list[float]:
     """The same for `nodes_left_corner`."""
     return sentence.expected_counts.left_corner
 
 
-@_held
+@measure(Needs.EXPECTATIONS, Combine.LAST)
 def expected_open_nodes(sentence: "ParsedSentence") -> list[float]:
     """The same for `open_nodes`."""
     return sentence.expected_counts.open_nodes
 
 
-@_held
+@measure(Needs.EXPECTATIONS, Combine.LAST)
 def expected_embedding_depth(sentence: "ParsedSentence") -> list[float]:
     """The same for `embedding_depth`."""
     return sentence.expected_counts.embedding_depth

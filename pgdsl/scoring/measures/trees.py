@@ -16,7 +16,7 @@ def partial_analysis(sentence: "ParsedSentence") -> list[Tree | None]:
     return sentence.padded(sentence.partial_trees, None)
 
 
-@measure(Needs.DERIVATIONS, Combine.SUM, logarithm=True)
+@measure(Needs.EXPECTATIONS, Combine.SUM, logarithm=True)
 def reanalysis(sentence: "ParsedSentence") -> list[float]:
     """How far the token [overturns](trees.md#reanalysis) the structure of earlier words."""
     rises = sentence.engine.structure.belief_changes.greatest(sentence.terminals.numbers)

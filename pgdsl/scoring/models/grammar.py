@@ -1,6 +1,7 @@
 """A grammar as a language model."""
 
 import hashlib
+import math
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -44,8 +45,12 @@ class GrammarModel:
         if all(options.beam):
             return MOST_TOKENS
         engine = self.engine.for_tags if options.tags else self.engine
-        derivations = any(measure.needs is Needs.DERIVATIONS for measure in options.measures)
-        return most_tokens(engine.compiled.tables, derivations=derivations)
+        needs = {measure.needs for measure in options.measures}
+        return most_tokens(
+            engine.compiled.tables,
+            derivations=Needs.DERIVATIONS in needs,
+            expectations=Needs.EXPECTATIONS in needs,
+        )
 
     def tokeniser(self, options: RunOptions) -> Tokeniser:
         return self.engine.tokeniser(tokenized=options.tokenized, tags=options.tags)
@@ -67,7 +72,8 @@ class GrammarModel:
         for index in sorted(range(len(sentences)), key=lambda index: tuple(sentences[index])):
             sentence = ParsedSentence(engine, reader, sentences[index], options.top)
             if len(sentences[index]) > most:
-                sentence.refuse()
+                scores[index] = _refused(sentence, options)
+                continue
             if index in scored:
                 sentence.surprisal = scores[index].surprisal
             values = {measure.name: measure.compute(sentence) for measure in options.measures}
@@ -97,6 +103,13 @@ class GrammarModel:
         from pgdsl.mobiles.hints import FailureHints
 
         return FailureHints(self.engine.compiled)
+
+
+def _refused(sentence: ParsedSentence, options: RunOptions) -> SentenceScores:
+    """Return the scores of a sentence that is too long, without any parsing."""
+    scores = sentence.engine.scores_of(sentence.terminals, sentence.padded([], math.nan))
+    scores.measures.update({each.name: sentence.padded([], None) for each in options.measures})
+    return scores
 
 
 def _version(sources: Sequence[SourceFile]) -> str:

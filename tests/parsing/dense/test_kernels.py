@@ -9,7 +9,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from pgdsl import Model
+from pgdsl import InputError, Model
 from pgdsl.parsing.dense.programs import STRETCH
 from pgdsl.parsing.dense.reader import DenseReader
 from pgdsl.parsing.dense.tables import write_dense_tables
@@ -142,7 +142,14 @@ def test_the_order_for_large_cycles_changes_no_value(grammar, data):
 
 
 @pytest.mark.parametrize(
-    ("measures", "most"), [([], 300), (["next_words"], 300), (["entropy", "best_tree"], 200)]
+    ("measures", "most"),
+    [
+        ([], 300),
+        (["next_words"], 300),
+        (["entropy", "best_tree"], 200),
+        (["reanalysis", "best_tree"], 120),
+        (["expected_open_nodes"], 120),
+    ],
 )
 def test_a_dense_grammar_refuses_a_very_long_sentence(suits_dense, measures, most):
     model = Model.from_text("S -> A S | A\nA -> 'a'")
@@ -152,6 +159,16 @@ def test_a_dense_grammar_refuses_a_very_long_sentence(suits_dense, measures, mos
     )
 
     assert rows["status"] == ["ok", "too_long"]
+
+
+def test_a_refused_sentence_has_no_measure_though_some_would_reach_it(suits_dense):
+    model = Model.from_text("S -> A S | A\nA -> 'a'")
+    measures = ["reanalysis", "expected_open_nodes", "entropy", "best_tree", "next_words"]
+
+    rows = model.surprisal("a " * 121, measures=measures)
+
+    assert set(rows["status"]) == {"too_long"}
+    assert all(value is None or math.isnan(value) for name in measures for value in rows[name])
 
 
 def test_evaluate_gives_the_same_figures_with_either_kernel(request, tmp_path):
@@ -173,3 +190,12 @@ def test_evaluate_gives_the_same_figures_with_either_kernel(request, tmp_path):
 
     assert Model.from_text(grammar).evaluate(path, jobs=1)[0] == pytest.approx(expected)
     assert expected["f1"] > 50
+
+
+def test_readings_name_their_limit(suits_dense):
+    model = Model.from_text("%function '-'\nS -> A-hd S | A-hd\nA-hd -> 'a'")
+
+    with pytest.raises(InputError, match="too long") as refusal:
+        model.readings("a " * 121, 1)
+
+    assert "the limit is 120" in refusal.value.hint
