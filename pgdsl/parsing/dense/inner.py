@@ -37,8 +37,8 @@ from pgdsl.pcfg.tables.records import LANES
 
 #: Neighbouring steps read mostly the same rows. So the first step of a *round* adds up what it can
 #: for the whole round, while those rows are in the processor's cache. The first of its second half
-#: does so for that half.
-STEPS_A_ROUND = 4
+#: does so for that half, and so on.
+STEPS_A_ROUND = 8
 
 
 class Splits(NamedTuple):
