@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,13 @@ from pgdsl.parsing.token_vectors import look_up_tokens
 from pgdsl.pcfg.tables.records import Tables
 
 
+class SpanCounts(NamedTuple):
+    #: The natural logarithm of the sentence's probability.
+    log_weight: float
+    #: The expected number of nodes by start, end and label, given the whole sentence.
+    counts: Floats
+
+
 class DenseSpanCounts:
     """Counts nodes by the *labels* of their categories, but for label 0. Threads may share one."""
 
@@ -31,11 +39,8 @@ class DenseSpanCounts:
         self._span_bytes = 8 * (3 * len(tables.group_targets) + len(given))
         self._charts = threading.local()
 
-    def counts(self, terminals: Sequence[int]) -> Floats | None:
-        """Return the expected number of nodes by start, end and label, given a whole sentence.
-
-        There is none for a sentence that is empty, impossible, too long, or close to underflow.
-        """
+    def read(self, terminals: Sequence[int]) -> SpanCounts | None:
+        """Return None for a sentence that is empty, impossible, too long, or close to underflow."""
         length = len(terminals) - 1
         is_short = (
             length <= MOST_DENSE_TOKENS_FOR_DERIVATIONS
@@ -45,7 +50,7 @@ class DenseSpanCounts:
             return None
         if not hasattr(self._charts, "chart"):
             self._charts.chart = DenseChart(Probability(), self._tables, self._dense)
-        tokens, _ = scaled(look_up_tokens(self._tables, [terminals]), None)
+        tokens, scales = scaled(look_up_tokens(self._tables, [terminals]), None)
         columns = find_columns(tokens)
         steps = plan_steps(columns).keeping_rows()
         spans = self._charts.chart.find_inner(tokens, columns, steps)
@@ -59,4 +64,4 @@ class DenseSpanCounts:
         ends = steps.columns[turns, lanes]
         counts = np.zeros((length, length + 1, self._label_count))
         counts[ends - steps.lengths[turns, lanes], ends] = by_step[turns, :, lanes]
-        return counts
+        return SpanCounts(float(np.log(spans.wholes[length]) + np.log(scales).sum()), counts)

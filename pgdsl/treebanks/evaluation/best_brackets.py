@@ -45,18 +45,18 @@ class Bracketer:
     def propose(
         self, sentences: Sequence[Sequence[int]]
     ) -> list[tuple[Values, list[Bracket] | None]]:
-        """Return each sentence's weights, and its brackets unless it is rejected or too long."""
-        if not self._dense:
-            return list(map(self._propose_sparsely, sentences))
-        proposals: list[tuple[Values, list[Bracket] | None]] = []
-        for terminals, weights in zip(sentences, self._engine.reader.read(sentences), strict=True):
-            if not np.isfinite(weights.real.sum()):
-                proposals.append((weights, None))
-            elif (counts := self._dense.counts(terminals)) is None:
-                proposals.append(self._propose_sparsely(terminals))
-            else:
-                proposals.append((weights, self._brackets(counts)))
-        return proposals
+        """Return each sentence's weights, and its brackets unless it is rejected or too long.
+
+        The weights add up to the sentence's, but need not be its terminals' own: the dense counts
+        find no prefix's weight, and a second parse for those would add a third to the time.
+        """
+        return list(map(self._propose, sentences))
+
+    def _propose(self, terminals: Sequence[int]) -> tuple[Values, list[Bracket] | None]:
+        if not (found := self._dense and self._dense.read(terminals)):
+            return self._propose_sparsely(terminals)
+        weights = np.append(np.zeros(len(terminals) - 1), found.log_weight)
+        return weights, self._brackets(found.counts)
 
     def _propose_sparsely(self, terminals: Sequence[int]) -> tuple[Values, list[Bracket] | None]:
         """This chart has the weights too, but it keeps more than theirs and may not fit."""

@@ -23,7 +23,7 @@ def span_counts(engine, words, dense=False):
     terminals, outer = engine.lexicon.look_up(words).numbers, OuterWeights(tables)
     labels = 1 + np.minimum(tables.categories % (1 << 30), len(names))
     if dense:
-        counts = DenseSpanCounts(tables, labels).counts(terminals)
+        counts = DenseSpanCounts(tables, labels).read(terminals).counts
     else:
         chart, _ = outer.reader.read_one(terminals)
         counts = outer.span_counts(PrefixChart(chart, len(words)), labels)
@@ -61,13 +61,15 @@ def test_dense_counts_of_some_labels_match_the_sparse_in_any_order_of_the_groups
     ranks = random.permutation(engine.compiled.rules.category_count)
     chart, weights = (outer := OuterWeights(tables)).reader.read_one(terminals)
 
-    found = DenseSpanCounts(tables, labels, ranks).counts(terminals)
+    found = DenseSpanCounts(tables, labels, ranks).read(terminals)
 
     if len(terminals) == 1 or not np.isfinite(weights.real.sum()):
         assert found is None
     else:
         expected = outer.span_counts(PrefixChart(chart, len(terminals) - 1), labels)
-        np.testing.assert_allclose(found[:, :, 1:], expected[:, :, 1:], rtol=1e-8, atol=1e-12)
+        counts = found.counts[:, :, 1:]
+        np.testing.assert_allclose(counts, expected[:, :, 1:], rtol=1e-8, atol=1e-12)
+        assert found.log_weight == pytest.approx(weights.real.sum(), abs=1e-9)
 
 
 def test_span_counts_of_an_analysis_that_underflows():
