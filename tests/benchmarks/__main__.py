@@ -4,6 +4,7 @@ import logging
 import os
 import pkgutil
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -24,6 +25,8 @@ for topic in sys.argv[1:] or [name for name in modules if name != "__main__"]:
     measure = getattr(import_module(f"tests.benchmarks.{topic}"), "measure", None)
     if measure:
         print(f"\n{topic}")
+        began = time.perf_counter()
         for figure in measure():
             value = f"{figure.value:,.0f}" if figure.value >= 100 else f"{figure.value:.3g}"
             print(f"  {figure.name:<62}{value:>10} {figure.unit:<9} {verdict(figure)}", flush=True)
+        print(f"  ({time.perf_counter() - began:.0f} s)", flush=True)

@@ -10,6 +10,7 @@ import gzip
 import math
 import tempfile
 from collections import defaultdict
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from statistics import fmean
@@ -100,13 +101,15 @@ def syntaxgym(grammar):
         yield figure._replace(at_least=70) if "mean over suites" in figure.name else figure
 
 
+@cache
+def story_sentences():
+    return pgdsl.load("coordination").score_stimuli(STORIES, by="sentence", language="en")["text"]
+
+
 def running_text(language, count):
     """Return *count* sentences, spread evenly over Natural Stories or the UD files."""
-    if language == "en":
-        rows = pgdsl.load("english-treebank-plain").score_stimuli(STORIES, by="sentence")
-        sentences = [row["text"] for row in rows]
-    else:
-        sentences = list(chain(*ud_sentences(language).values()))
+    in_files = chain.from_iterable(ud_sentences(language).values())
+    sentences = story_sentences() if language == "en" else list(in_files)
     return sentences[:: max(1, len(sentences) // count)][:count]
 
 
@@ -142,7 +145,7 @@ def speed(grammar, language, count=TIMED_SENTENCES, repeats=2):
     yield Figure("speed", words / seconds, "words/s")
     peer_seconds = gpt2_seconds(sentences, repeats)
     yield Figure("speed of GPT-2 small", words / peer_seconds, "words/s")
-    yield Figure("speed over GPT-2 small", peer_seconds / seconds, "times", at_least=5)
+    yield Figure("speed over GPT-2 small", peer_seconds / seconds, "times", at_least=10)
 
 
 def one_sentence(grammar, language, first=True):

@@ -1,7 +1,7 @@
 """GPT-2 small through pgdsl, beside a plain loop over batches that leaves out the correction."""
 
 import pgdsl
-from tests.benchmarks.broad import STORIES, gpt2_seconds
+from tests.benchmarks.broad import gpt2_seconds, running_text
 from tests.benchmarks.figures import Figure, best_time
 
 SENTENCES = 60
@@ -9,8 +9,7 @@ ENDINGS = ("was late.", "were late.", "left at noon.", "had left at noon.")
 
 
 def measure(repeats=2):
-    texts = pgdsl.load("coordination").score_stimuli(STORIES, by="sentence", language="en")["text"]
-    stories = texts[:: len(texts) // SENTENCES][:SENTENCES]
+    stories = running_text("en", SENTENCES)
     starts = [" ".join(text.split()[:8]) for text in stories]
     items = [f"{start} {ending}" for start in starts[: SENTENCES // 2] for ending in ENDINGS]
     model = pgdsl.load("hf:openai-community/gpt2")
