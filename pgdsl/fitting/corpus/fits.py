@@ -55,10 +55,10 @@ def count_weights(
     """Return the weights under which *grammar* makes each choice as often as *corpus* does."""
     compiled = _frames_of(grammar)
     readings: Counter[Reading] = Counter()
-    unread = 0
+    unread, wordless = 0, _frames_without_words(compiled)
     with collection_paused():
         for _, reading, times in FrameReader(compiled, corpus).occurrences():
-            if reading:
+            if reading and reading.variant.frame not in wordless:
                 readings[reading] += times
             else:
                 unread += times
@@ -71,7 +71,8 @@ def count_weights(
     read = readings.total()
     summary = f"counted in {corpus.summary}"
     fitting = f"{read / (read + unread):.0%} of their phrases fit a frame of the grammar"
-    notes = summary, fitting, *_unknown_categories(compiled, corpus)
+    left_out = [f"not counted, for lack of a word: {', '.join(wordless)}"] if wordless else []
+    notes = summary, fitting, *left_out, *_unknown_categories(compiled, corpus)
     arrivals = "\n".join(arrival_lines(compiled, corpus))
     order = CorpusFit("fit weights", MODULE_TITLE, arrivals, (summary,))
     statements = f"%{'defaults' if as_defaults else 'override'}\n\n{print_weights(weights)}"
@@ -110,6 +111,13 @@ def count_lexicon(
     return CorpusFit(
         "fit lexicon", _LEXICON_TITLE, f"%defaults\n\n{lines}\n\n{print_weights(weights)}", notes
     )
+
+
+def _frames_without_words(compiled: CompiledProduction) -> list[str]:
+    """No weight could make the grammar expect these, and trying would distort the others."""
+    lexicon = compiled.lexicon
+    used = {name for lemma in lexicon.lemmas for name in lexicon.frames_of(lemma)}
+    return [name for name in compiled.frames if name not in used]
 
 
 def _unknown_categories(compiled: CompiledProduction, corpus: Observations) -> list[str]:

@@ -8,12 +8,13 @@ which the grammar expects each choice as often as the corpus makes it (maximum l
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from statistics import median
 from typing import NamedTuple
 
 import attrs
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import logsumexp
 
 from pgdsl.compute.arrays import Floats
@@ -31,9 +32,16 @@ from pgdsl.pcfg.from_frames.open_weights import Choice, list_choices, list_facto
 _MOST_SENTENCES = 20_000
 #: The standard deviation, in nats, of the prior on how far a weight moves from its start.
 _DEVIATION = 3.0
+#: A count may be missed by this share of itself for each nat that its weight has moved. The counts
+#: of a parsed text never quite agree with each other, and meeting them all has no finite solution.
+_SLACK = 0.02
+#: No weight moves by more nats, as that of a count which the grammar cannot produce would.
+_LARGEST_MOVE = 10
 _LEAST_GAIN = 1e-6
 #: Where the start has no finite total, the odds of all branches are halved, at most this often.
 _MOST_HALVINGS = 12
+#: A word that the corpus seems to lack may only be one that its parser puts in another class.
+_LEAST_WORD_WEIGHT = 0.02
 _DIGITS = 4
 
 
@@ -109,7 +117,11 @@ class _Tally:
             # A word that is added later weighs 1, and should be as likely as a typical one.
             seen = [self.counts.words[key] + max(self._prior, 1e-6) / 2 for key in choice.keys]
             unit = self.counts.word_units.get(choice.name) or median(seen)
-            return zip(choice.keys, np.divide(seen, unit).tolist(), strict=True)
+            weights = np.maximum(np.divide(seen, unit), _LEAST_WORD_WEIGHT).tolist()
+            # A corpus has no token for a word such as 'last week'.
+            return (
+                pair for pair in zip(choice.keys, weights, strict=True) if " " not in pair[0].name
+            )
         options = self.options(choice)
         typical = options.sum() if choice.is_probability else options.mean()
         return zip(choice.keys, (options / typical).tolist(), strict=False)
@@ -121,8 +133,10 @@ class _Tally:
         for key, count in self.taken.items():
             if key.kind is Weighed.FRAME:
                 by_category[frames[key.name].category, key.function] += count  # type: ignore[assignment]
-        factors = {}
+        factors, handed_down = {}, _marks_handed_down(self.compiled)
         for key in (key for group in groups for key in group.keys):
+            if (key.name, key.function) in handed_down:
+                continue
             factors[key] = 1.0
             if key.kind is Weighed.FRAME:
                 category = frames[key.name].category
@@ -133,6 +147,22 @@ class _Tally:
                     by_category[category, key.function] * share + 1
                 )
         return factors
+
+
+def _marks_handed_down(compiled: CompiledProduction) -> set[tuple[str, str]]:
+    """Return the marks that a function shares with its governor, each with that function.
+
+    The text shows that *on the table* is fronted, but not that *the table* bears the mark too.
+    """
+    space = compiled.space
+    functions = {
+        function
+        for frame in compiled.frames.values()
+        for variant in frame.variants
+        for function, segment in variant.phrase_segments.items()
+        if variant.fields_of(segment.ties & variant.root_ties) & space.marks
+    }
+    return set(product(space.values_of(space.fields_of(space.marks)), functions))
 
 
 class _Climb:
@@ -209,7 +239,8 @@ class _Climb:
         logs, free, sentences = self._finite_start(), self._numbers, self._tally.sentences
         origin = logs[free]
         # Steps are measured against how often each weight is used, or rare ones would never move.
-        scales = np.sqrt(1 + self._observed(logs)[2][free])
+        stakes = self._observed(logs)[2][free]
+        scales, stiffness = np.sqrt(1 + stakes), _DEVIATION**-2 + _SLACK * stakes
         best = np.inf, origin
 
         def descend(scaled: Floats) -> tuple[float, Floats]:
@@ -220,15 +251,16 @@ class _Climb:
             log_mass, expected = self._traced.log_mass(np.exp(logs))
             if not np.isfinite(log_mass):
                 return best[0] + sentences, np.zeros(len(free))
-            depth = sentences * log_mass - height + float(moved @ moved) / (2 * _DEVIATION**2)
+            depth = sentences * log_mass - height + float(stiffness @ moved**2) / 2
             best = (depth, logs[free]) if depth < best[0] else best
-            return depth, ((sentences * expected - slopes)[free] + moved / _DEVIATION**2) / scales
+            return depth, ((sentences * expected - slopes)[free] + stiffness * moved) / scales
 
         minimize(
             descend,
             np.zeros(len(free)),
             jac=True,
             method="L-BFGS-B",
+            bounds=Bounds(-_LARGEST_MOVE * scales, _LARGEST_MOVE * scales),
             options={"maxiter": steps, "ftol": _LEAST_GAIN, "maxcor": 30},
         )
         values = np.exp(best[1]).tolist()

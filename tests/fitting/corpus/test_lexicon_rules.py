@@ -90,7 +90,7 @@ def lines_of(lemma, lines):
 
 @pytest.fixture(scope="module")
 def german(tmp_path_factory):
-    return lexicon("german-everyday", GERMAN, tmp_path_factory.mktemp("de"))
+    return lexicon("german", GERMAN, tmp_path_factory.mktemp("de"))
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_the_grammars_own_words_are_weighed_too(german):
 
 def test_stated_parts_hold_and_a_frequency_list_keeps_rare_words_out(tmp_path):
     pytest.importorskip("wordfreq")
-    lines = lexicon("german-everyday", GERMAN, tmp_path, parts="german", frequencies="de")
+    lines = lexicon("german", GERMAN, tmp_path, parts="german", frequencies="de")
 
     assert lines_of("fressen", lines) == ["fressen (frisst, fraß, gefressen): transitive"]
     assert lines_of("Matrose", lines)
@@ -177,7 +177,7 @@ def test_english_pronouns_particles_and_prefixes(tmp_path):
         * 3,
         conllu("forgiven forgive VERB VBN VerbForm=Part 0 root"),
     ]
-    lines = lexicon("english-everyday", text, tmp_path, relations="clearnlp")
+    lines = lexicon("english", text, tmp_path, relations="clearnlp")
 
     assert lines_of("nurse", lines) == ["nurse: noun [human, himself | herself | themselves]"]
     assert lines_of("engine", lines) == ["engine: noun [thing, itself | themselves]"]
@@ -206,6 +206,6 @@ def test_a_negated_clause_fits_the_german_frames(tmp_path):
     text = verb("lacht", "lachen", PRESENT, "nicht nicht PART PTKNEG _ 2 ng")
     (tmp_path / "text.conllu").write_text(text, encoding="utf-8")
 
-    fit = pgdsl.load("german-everyday").count_weights(tmp_path / "text.conllu", iterations=0)
+    fit = pgdsl.load("german").count_weights(tmp_path / "text.conllu", iterations=0)
 
     assert fit.notes[1].startswith("100% of their phrases fit")
