@@ -81,8 +81,13 @@ class Engine:
                 tokenized=tokenized,
                 tags=tags,
                 mark_tags=self._tags_of_marks if tags else (),
+                surprisal_of=self._surprisal_of if self.compiled.has_frames and not tags else None,
             )
         return self._tokenisers[tokenized, tags]
+
+    def _surprisal_of(self, tokens: Sequence[str]) -> list[float]:
+        terminals = self.lexicon.look_up(tokens)
+        return surprisals(self.reader.read([terminals.numbers]), [terminals])[0]
 
     @cached_property
     def plain_tokeniser(self) -> Tokeniser:

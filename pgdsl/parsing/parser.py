@@ -77,13 +77,13 @@ class Parser:
         return twin
 
     def _tokens_of(self, word: str) -> tuple[str, ...]:
-        if word in self._engine.compiled.vocabulary:
+        first = all(map(is_mark, self.tokens))
+        if word in self._engine.compiled.vocabulary and not (first and word.isalpha()):
             return (word,)
         if word == END_OF_SENTENCE:
             raise InputError(f"{word} is no word", hint="end_surprisal() gives its surprisal.")
         if word.split() != [word]:
             raise InputError(f"feed takes one word without spaces, not {word!r}")
-        first = all(map(is_mark, self.tokens))
         reading = self._tokeniser.read_word(word, first=first, final=False)
         if reading.unknown:  # Its stop is then more likely a sentence's than an abbreviation's.
             reading = self._tokeniser.read_word(word, first=first, final=True)

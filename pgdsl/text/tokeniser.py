@@ -1,5 +1,6 @@
 """Turns displayed words into one grammar's own tokens."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache
@@ -14,6 +15,8 @@ from pgdsl.text.tokens import BRACKET_NAMES, fold_marks, is_mark, split_clitics,
 _WORDS_REMEMBERED = 2**16
 _HAS_TYPOGRAPHIC_FORM = re.compile(r"""["'-]|\.\.\.""")
 _OPENING_QUOTES = {"``", ",,", "`", "“", "‘", "„", "‚", "«", "‹"}
+
+_Scorer = Callable[[Sequence[str]], Sequence[float]]
 
 
 class Piece(NamedTuple):
@@ -37,6 +40,9 @@ class Tokeniser:
 
     An *open_vocabulary* has classes for unknown words. With *tags*, a word is a category, alone
     or after a slash, and the *mark_tags* are those of punctuation.
+
+    A lexicon of dictionary spellings may have both *Sie* and *sie*, which look alike as the first
+    word. Given *surprisal_of*, which scores tokens, the grammar decides between them.
     """
 
     def __init__(
@@ -48,12 +54,14 @@ class Tokeniser:
         tokenized: bool = False,
         tags: bool = False,
         mark_tags: Collection[str] = (),
+        surprisal_of: _Scorer | None = None,
     ) -> None:
         if tokenized or tags:
             settings = attrs.evolve(settings, tokenisation=Tokenisation.SPACES)
         self.vocabulary = vocabulary
         self.settings = settings
         self.tags, self._mark_tags = tags, mark_tags
+        self._surprisal_of = surprisal_of if settings.letter_case is LetterCase.AUTO else None
         # Only a grammar that models punctuation has learnt what a rare mark costs.
         self._skips_marks = not (open_vocabulary and any(stop in vocabulary for stop in ".。।"))
         #: A known word is read apart from these at its edge, whether or not the lexicon has them.
@@ -94,7 +102,32 @@ class Tokeniser:
         readings[last] = self._read(words[last], first=first == last, final=True)
         if first < last:
             readings[first] = self._read(words[first], first=True)
+        if self._surprisal_of and words[first] != words[first].lower():
+            self._try_other_opening(readings, first, self._surprisal_of)
         return readings
+
+    def _try_other_opening(self, readings: list[Word], first: int, surprisal_of: _Scorer) -> None:
+        """Give the word at *first* its less likely spelling, if only that makes a sentence."""
+
+        def is_sentence(words: list[Word]) -> bool:
+            return surprisal_of([token for word in words for token in word.tokens])[-1] < math.inf
+
+        pieces = list(readings[first].pieces)
+        at = next((n for n, piece in enumerate(pieces) if not is_mark(piece.text)), 0)
+        text, token = pieces[at]
+        for other in self._opening_spellings(text) - {token}:
+            pieces[at] = Piece(text, other)
+            respelt = self._word_of(tuple(pieces))
+            if not is_sentence(readings) and is_sentence(
+                [*readings[:first], respelt, *readings[first + 1 :]]
+            ):
+                readings[first] = respelt
+
+    def _opening_spellings(self, text: str) -> set[str]:
+        """Return the two words that *text* can be at the start of a sentence, or else none."""
+        spellings = {text, text[0].lower() + text[1:]}
+        is_either = len(spellings) > 1 and all(each in self.vocabulary for each in spellings)
+        return spellings if is_either else set()
 
     def read_word(self, text: str, *, first: bool = False, final: bool = False) -> Word:
         """Return the reading of a word that may be the *first* or *final* one of its sentence."""
@@ -110,6 +143,9 @@ class Tokeniser:
             pieces = tuple(self._split(text, first=first, final=final))
         else:
             pieces = tuple(self._read_part(fold_marks(text) or text, first=first))
+        return self._word_of(pieces)
+
+    def _word_of(self, pieces: tuple[Piece, ...]) -> Word:
         return Word(
             pieces,
             tokens=tuple(token for _, token in pieces if token is not None),
@@ -175,6 +211,8 @@ class Tokeniser:
         case = self.settings.letter_case
         spelling = text.lower() if case is LetterCase.LOWER else text
         if spelling in self.vocabulary:
+            if first and (score := self._surprisal_of) and (both := self._opening_spellings(text)):
+                return min(sorted(both), key=lambda each: score([each])[0])
             return spelling
         if not spelling.isalnum() and (token := self._respell(spelling, opening=opening)):
             return token

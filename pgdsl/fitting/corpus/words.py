@@ -178,7 +178,9 @@ class CorpusWords:
         """Only a name takes its sex from *his* and *her*: a surgeon's must not be the usual one."""
         shown: dict[Key, Counter[int]] = defaultdict(Counter)
         for (kind, form, features, is_relative), count in self._found.references.items():
-            if kind in self.vocabularies and is_relative != (kind == NAME_FRAME):
+            # *The poor who* says nothing of the adjective.
+            is_noun = kind in self.vocabularies and self._frames[kind].category == "NP"
+            if is_noun and is_relative != (kind == NAME_FRAME):
                 text = form.lower()
                 if lemma := self.vocabularies[kind].lemma_of(text, text, self._space.anything):
                     shown[Key(kind, lemma)][self._reader.features(features)] += count

@@ -46,9 +46,12 @@ class FillerIndex:
         self._unmixed = {key[:2] for key, each in shares.items() if len(each) > 1}
 
     def of(
-        self, view: LinearizerView, variant: Variant, segment: Segment
+        self, view: LinearizerView, variant: Variant, segment: Segment, is_measured: bool
     ) -> list[tuple[Filler, float]]:
-        """Return the fillers of *segment* so far, each with the weight of drawing it."""
+        """Return the fillers of *segment* so far, each with the weight of drawing it.
+
+        Unless the frame *is_measured* still, phrases of all lengths make one filler.
+        """
         is_unmixed = (variant.category, segment.function) in self._unmixed
         ties = [(segment.ties >> number & 1, tie) for number, tie in enumerate(variant.ties)]
         relevant = tuple((member, tie) for member, tie in ties if member or tie.marks)
@@ -56,7 +59,6 @@ class FillerIndex:
             each._replace(share=float(bool(each.share))) if is_unmixed else each
             for each in segment.options
         )
-        is_measured = self._compiled.own_length(variant) < self._compiled.lengths.longest
         found = self._found[
             view, segment.function, options, segment.passed_up, relevant, is_measured
         ]

@@ -100,6 +100,7 @@ class Inventory:
         self._may_pool = cache(self._has_no_respelt_word)
         self._pools = cache(self._find_pools)
         self._pool = cache(ModifierPool)
+        self._place_of = cache(self._filling_order)
 
     def want(self, category: str, features: int) -> None:
         """Ask for the phrases of *category* that can have *features*, and all inside them."""
@@ -137,11 +138,21 @@ class Inventory:
     def _fitting(self, category: str, features: int) -> Iterator[Variant]:
         return (variant for variant in self._variants[category] if variant.begin(features))
 
+    def _filling_order(self, segment: Segment) -> tuple[bool, int]:
+        """Long branches come first, since the lengths of those after them no longer matter."""
+        variants = (each for option in segment.options for each in self._variants[option.name])
+        return segment.again is not None, -min(map(self.compiled.own_length, variants), default=0)
+
     def _use(self, variant: Variant, is_open: bool) -> None:
         view = self._view_of(variant)
-        segments = sorted(variant.phrase_segments.values(), key=lambda s: s.again is not None)
-        fillers = [self._fillers.of(view, variant, segment) for segment in segments]
-        tried, known = self._tried[variant, is_open], {f for each in fillers for f, _ in each}
+        segments = sorted(variant.phrase_segments.values(), key=self._place_of)
+        length, longest = self.compiled.own_length(variant), self.compiled.lengths.longest
+        fillers = [
+            {m: self._fillers.of(view, variant, segment, m) for m in (length < longest, False)}
+            for segment in segments
+        ]
+        offered = [{f for each in by_measure.values() for f, _ in each} for by_measure in fillers]
+        tried, known = self._tried[variant, is_open], set[Filler]().union(*offered)
         if tried == known:
             return
         self._tried[variant, is_open] = known
@@ -151,16 +162,17 @@ class Inventory:
         old = tried or set()
         # Only what has a filler that is new since the last try is made (semi-naive evaluation).
         chart: dict[tuple[_Stage, bool], list[_Filling]]
-        chart = {(_Stage(start, self.compiled.own_length(variant)), tried is None): [((), 1.0)]}
+        chart = {(_Stage(start, length), tried is None): [((), 1.0)]}
         for number, segment in enumerate(segments):
-            fitting = [
-                each for each in fillers[number] if view.may_hold(features, is_open, each[0].view)
-            ]
-            new = [each for each in fitting if each[0] not in old]
-            may_wait = not all(f in old for later in fillers[number + 1 :] for f, _ in later)
+            by_measure = {}
+            for is_measured, own in fillers[number].items():
+                fitting = [each for each in own if view.may_hold(features, is_open, each[0].view)]
+                by_measure[is_measured] = fitting, [each for each in fitting if each[0] not in old]
+            may_wait = not all(map(old.issuperset, offered[number + 1 :]))
             longer: dict[tuple[_Stage, bool], list[_Filling]] = defaultdict(list)
             count = 0
             for (stage, is_new), fillings in chart.items():
+                fitting, new = by_measure[stage.length < longest]
                 if segment.again is None:
                     ways = self._fill_once(
                         variant, segment, fitting if is_new or may_wait else new, stage
@@ -253,7 +265,7 @@ class Inventory:
         for segment, state, others in repeated:
             options = tuple(
                 (filler, where, weight * chance)
-                for filler, weight in self._fillers.of(view, variant, segment)
+                for filler, weight in self._fillers.of(view, variant, segment, False)
                 if self._is_pooled(variant, segment, filler, state)
                 for where, chance in view.automaton.ways_of(
                     filler.view.item, variant.features, items
