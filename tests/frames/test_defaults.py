@@ -94,3 +94,28 @@ def test_a_value_that_two_modules_declare_means_each_ones_own_feature():
 
     assert space.names_of(space.narrowed(here.word_class.cells[0].features)) == ["distance"]
     assert model.generate("lachen(SUBJ: er, MOD: dort)") == "er lacht dort"
+
+
+@pytest.mark.parametrize("uses", ['use "counted.pg"\nuse mine', 'use mine\nuse "counted.pg"'])
+@pytest.mark.parametrize(
+    ("word", "branch"),
+    [("Frau", "MOD"), ("Frau in noun", "MOD in transitive"), ("Frau", "MOD in clause")],
+)
+def test_an_own_weight_wins_over_a_default_whichever_is_used_first(uses, word, branch):
+    Path("counted.pg").write_text(
+        "%defaults\nweights { word Frau in noun [2]; branch MOD in transitive [0.1] }"
+    )
+    Path("mine.pg").write_text(
+        f"use german-core\nweights {{ word {word} [50]; branch {branch} [0.3] }}"
+    )
+
+    frames = pgdsl.Model.from_text(f"use german-core\n{uses}").analyser.compiled
+
+    assert frames.lexicon.lexemes("Frau")[0].share == 50 / 56
+    assert frames.frames["transitive"].variants[0].phrase_segments["MOD"].again == 0.3
+
+
+@pytest.mark.parametrize("scope", ["", "in transitive"])
+def test_a_weight_for_a_lemma_with_its_plus_is_refused_and_never_ignored(scope):
+    with pytest.raises(GrammarError, match="did you mean anrufen"):
+        frames_with(f"weights {{ word an+rufen {scope} [9] }}")

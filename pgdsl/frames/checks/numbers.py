@@ -64,7 +64,7 @@ def check_weights(
     for weight in production.weights:
         key = weight.key
         if key.kind is Weighed.WORD and not key.function:
-            if key.scope in lexicon.frames_of(key.name):
+            if key.name in lexicon.lemmas and key.scope in lexicon.frames_of(key.name):
                 continue
         elif not _is_well_formed(weight, lineages, findings):
             continue

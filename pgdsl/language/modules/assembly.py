@@ -39,7 +39,9 @@ class Assembly:
         self._rules, self._word_lists = _contents(self.modules)
         self.definitions = gather(self._rules, self._word_lists)
         errors: list[Diagnostic] = []
-        self._performance = merge_declarations([each.declarations for each in self.modules], errors)
+        self._performance = merge_declarations(
+            [each.declarations for each in self.modules], errors, self._sources_with("defaults")
+        )
         self.diagnostics = [found for file in linker.files for found in file.module.diagnostics]
         self.diagnostics += linker.errors + self._merger.diagnostics + errors
         #: Whether every statement was understood, so that what seems missing really is.

@@ -1,7 +1,7 @@
 """The Performance Grammar statements of all modules, to one value."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any, get_args
 
 import attrs
@@ -23,9 +23,14 @@ _ADDING_UP = ("word", "extend", "fuse")
 
 
 def merge_declarations(
-    modules: Sequence[Sequence[Declaration]], errors: list[Diagnostic]
+    modules: Sequence[Sequence[Declaration]],
+    errors: list[Diagnostic],
+    defaults: Collection[Source] = (),
 ) -> Production | None:
-    """Return what *modules* declare, adding any *errors*. A later module overrides an earlier."""
+    """Return what *modules* declare, adding any *errors*. A later module overrides an earlier.
+
+    The weights of the files *defaults* count as earlier than all others.
+    """
     listed: dict[str, dict[Hashable, Any]] = defaultdict(dict)
     single: dict[str, Any] = {"orders": PrecedenceModel()}
     for module in modules:
@@ -48,6 +53,7 @@ def merge_declarations(
                 listed[_FIELDS[type(value)]][_name_of(value)] = value
         if arrivals := [each for each in module if each.keyword == "arrival"]:
             single["orders"] = override(single["orders"], _combine(arrivals, errors))
+    for module in sorted(filter(None, modules), key=lambda own: own[0].span.source not in defaults):
         own = {w.key: w for each in module if each.keyword == "weights" for w in each.value}
         listed["weights"] = _not_replaced(listed["weights"], own) | own
     fields: dict[str, Any] = {name: tuple(values.values()) for name, values in listed.items()}

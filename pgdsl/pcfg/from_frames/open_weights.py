@@ -34,7 +34,8 @@ def list_choices(compiled: CompiledProduction, with_rules: Collection[str] = ())
     found: dict[tuple[WeightKey, ...], Choice] = {}
     written = compiled.weights.written
     for name, options, scopes in _choices(compiled):
-        keys = tuple(WeightKey(kind, own, detail, scope) for kind, own, detail, scope in options)
+        # With its place in a file of defaults, a name would make its weight a default too.
+        keys = tuple(WeightKey(kind, str(own), *rest) for kind, own, *rest in options)
         is_probability = keys[0].kind is Weighed.BRANCH and keys[0].detail is None
         meets_rules = keys[0].kind is Weighed.FRAME and name in with_rules
         if keys not in found and (len(keys) > 1 or is_probability or meets_rules):
