@@ -9,6 +9,8 @@ from .fitting.orders.fit import fit_order as fit_order
 from .fitting.orders.observations.corpus import count_orders as count_orders
 from .fitting.orders.plots import plot_orders as plot_orders
 from .fitting.weights.estimation import WeightFit as WeightFit
+from .frames.flattening import print_grammar as print_grammar
+from .frames.flattening import write_grammar as write_grammar
 from .generation.derivations.conflicts import UnificationError as UnificationError
 from .generation.derivations.dead_ends import LinearizationError as LinearizationError
 from .generation.incremental.speaker import Speaker as Speaker
@@ -23,8 +25,6 @@ from .grammar.trees import Tree as Tree
 from .io.encodings import set_encoding as set_encoding
 from .io.results import ResultTable as ResultTable
 from .language.format.formatter import format_text as format_text
-from .language.format.printer import print_grammar as print_grammar
-from .language.format.printer import write_grammar as write_grammar
 from .mobiles.best import ParsedMobile as ParsedMobile
 from .model import Model as Model
 from .model import load as load

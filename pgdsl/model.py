@@ -76,7 +76,7 @@ class Model(GrammarForms):
     @classmethod
     def from_grammar(cls, grammar: Grammar) -> Self:
         """Return the model of a grammar that was built in Python, checked as a file would be."""
-        from pgdsl.language.format.printer import print_grammar
+        from pgdsl.frames.flattening import print_grammar
 
         return cls.from_text(print_grammar(grammar))
 

@@ -119,3 +119,27 @@ def test_an_own_weight_wins_over_a_default_whichever_is_used_first(uses, word, b
 def test_a_weight_for_a_lemma_with_its_plus_is_refused_and_never_ignored(scope):
     with pytest.raises(GrammarError, match="did you mean anrufen"):
         frames_with(f"weights {{ word an+rufen {scope} [9] }}")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "",
+        "weights { branch MOD in clause [0.3] }",
+        "word Frau, Kiefer: noun [neut]",
+        "word Wagen: noun [neut]\nword haben (hat, hatte, gehabt): transitive",
+        "frame noun: nominal { DET DP }",
+    ],
+)
+def test_a_grammar_of_modules_is_the_same_when_written_as_one_file(lines):
+    def contents(model):
+        frames = model.analyser.compiled
+        words = [(w.lemma, w.word_class.cells, w.forms, w.share) for w in frames.lexicon]
+        return sorted(words), frames.weights.written
+
+    model = pgdsl.Model.from_text(f'use german-core\nuse "counted.pg"\n{lines}')
+
+    pgdsl.write_grammar(model.grammar, "flat.pg")
+
+    assert contents(pgdsl.load("flat.pg")) == contents(model)
+    assert contents(pgdsl.Model.from_grammar(model.grammar)) == contents(model)

@@ -66,8 +66,10 @@ class _Kind(NamedTuple):
 
 
 _Parts = tuple[str | None, ...]
+#: The number of a ``word`` line, that of one of its headwords, and one of its frames.
+_Origin = tuple[int, int, str]
 #: The lines that are in force for a lemma, by its spelling, their frame and their features.
-_Senses = dict[tuple[str, str, int], tuple[Headword, _Kind]]
+_Senses = dict[tuple[str, str, int], tuple[Headword, _Kind, _Origin]]
 #: A lemma as it was written, its principal parts, its kind and its weight.
 _Sense = tuple[str, _Parts, _Kind, float]
 
@@ -97,21 +99,24 @@ class Lexicon:
                 findings.knows(frame.paradigm, paradigms.tables, "paradigm")
         kinds: dict[object, list[_Kind]] = {}
         listed: dict[str, _Senses] = {}
-        for entry in production.entries:
+        #: What has given way to another line.
+        self.replaced: set[_Origin] = set()
+        for line, entry in enumerate(production.entries):
             key = entry.classes, entry.features, entry.rows
             if key not in kinds:
                 kinds[key] = self._read_kinds(entry, findings)
             for kind in kinds[key]:
-                for headword in entry.headwords:
+                for place, headword in enumerate(entry.headwords):
                     _check_headword(headword, kind, findings)
                     self._check_demands(headword, kind, findings)
                     senses = listed.setdefault(plain_lemma(headword.lemma), {})
-                    self._enter(senses, headword, kind, production.default_sources)
+                    origin = line, place, kind.frame.name
+                    self._enter(senses, headword, kind, origin, production.default_sources)
         self._totals: dict[str, float] = defaultdict(float)
         #: Plain values, since a large lexicon should be quick to store and load.
         self._listed: dict[str, list[_Sense]] = {lemma: [] for lemma in listed}
         for lemma, senses in listed.items():
-            for headword, kind in senses.values():
+            for headword, kind, _ in senses.values():
                 weight = weights.find(Weighed.WORD, lemma, (kind.frame.name,))
                 self._totals[kind.frame.name] += weight
                 self._listed[lemma].append((*_spelling_of(headword), kind, weight))
@@ -158,7 +163,12 @@ class Lexicon:
         return (lexeme for lemma in self._listed for lexeme in self.lexemes(lemma))
 
     def _enter(
-        self, senses: _Senses, headword: Headword, kind: _Kind, defaults: Collection[Source | None]
+        self,
+        senses: _Senses,
+        headword: Headword,
+        kind: _Kind,
+        origin: _Origin,
+        defaults: Collection[Source | None],
     ) -> None:
         """List a word among the *senses* of its lemma, in place of earlier lines for its frame.
 
@@ -167,19 +177,20 @@ class Lexicon:
         """
         source = source_of(headword.lemma) if senses else None
         # In a file that 0.1.0 compiled, a line replaces only one with the very same features.
-        for key, (rival, old) in [] if source and source.edition < 2 else list(senses.items()):
+        for key, (rival, old, _) in [] if source and source.edition < 2 else list(senses.items()):
             lemma, frame, features = key
             home = source_of(rival.lemma)
             if home in defaults and source not in defaults:
                 if _are_alike(old.frame, kind.frame):
-                    del senses[key]
+                    self.replaced.add(senses.pop(key)[2])
             elif (lemma, frame) != (headword.lemma, kind.frame.name):
                 continue
             elif source in defaults and home not in defaults:
+                self.replaced.add(origin)
                 return
             elif home is not source or self._space.is_possible(features & kind.features):
-                del senses[key]
-        senses[headword.lemma, kind.frame.name, kind.features] = headword, kind
+                self.replaced.add(senses.pop(key)[2])
+        senses[headword.lemma, kind.frame.name, kind.features] = headword, kind, origin
 
     def _read_kinds(self, entry: Entry, findings: Findings) -> list[_Kind]:
         tables = self.paradigms.tables
