@@ -51,6 +51,17 @@ def is_end(table: Table) -> pl.Series:
     )
 
 
+def is_true(table: Table, name: str) -> pl.Series:
+    """Tell in which rows a flag that a run may write is set."""
+    return cells_of(table, name).str.to_lowercase() == "true"
+
+
+def is_unknown(table: Table, model: str) -> pl.Series:
+    """Tell which words or tokens are not in the lexicon of the model with that ending."""
+    by_status = cells_of(table, f"status{model}").is_in(["unknown_class", "unknown_word"])
+    return by_status | is_true(table, f"is_unknown{model}")
+
+
 def has_spans(table: Table) -> bool:
     """Tell whether each row is a region or a sentence."""
     return {"words", "unknown_words"} <= set(table.columns)
@@ -98,15 +109,15 @@ def surprisal_columns(table: Table) -> list[str]:
     return ["surprisal", *(name for name in further if name in table.columns)]
 
 
-def status_columns(table: Table) -> list[str]:
-    """Return the column of statuses of each model of a run."""
-    return [f"status{model}" for model in ("", *_other_models(table))]
+def model_endings(table: Table) -> list[str]:
+    """Return the ending of the columns of each model of a run; none for the first."""
+    return ["", *_other_models(table)]
 
 
 def model_of(table: Table, column: str) -> str:
     """Return the ending that says which of a run's models *column* is from; none for the first."""
     # One ending may be the end of another, as _gpt2 is of _german_gpt2, or of a measure's name.
-    endings = [model for model in ("", *_other_models(table)) if column.endswith(model)]
+    endings = [model for model in model_endings(table) if column.endswith(model)]
     return max(endings, key=lambda model: (bool(_measure(column.removesuffix(model))), len(model)))
 
 

@@ -270,3 +270,43 @@ def test_the_end_goes_with_the_last_word_in_any_order_of_the_results(seed):
     shuffled = table.sample(fraction=1, shuffle=True, seed=seed)
     analysis = analyse(shuffled, {"condition": ["x", "y"]}, eos=True)
     assert analysis.means["mean"] == pytest.approx([3, 2])
+
+
+@pytest.mark.parametrize("by", LEVELS)
+@pytest.mark.parametrize("form", ["{tag}", "{word}/{tag}"])
+def test_a_tag_of_punctuation_is_no_word(by, form):
+    model = Model.from_text("""
+        S -> N V STOP [1] | N COMMA V STOP [3]
+        N -> 'owls'
+        V -> 'hoot'
+        COMMA -> ','
+        STOP -> '.'
+    """)
+    words = {"N": "owls", "V": "hoot", "COMMA": ",", "STOP": "."}
+    sentences = [
+        " ".join(form.format(word=words[tag], tag=tag) for tag in tags.split())
+        for tags in ["N V STOP", "N COMMA V STOP"] * 2
+    ]
+    stimuli = {"item": [1, 1, 2, 2], "condition": list("xyxy"), "all": sentences}
+    table = model.score_stimuli(stimuli, region_columns="all", tags=True, by=by)
+    means = analyse(table, "condition", mean=True).means["mean"]
+    assert means == pytest.approx([2 / 2, math.log2(4 / 3) / 2])
+
+
+@pytest.mark.parametrize("by", LEVELS[:3])
+@pytest.mark.parametrize("tail", ["owls zzz", "zzz", "hoot zzz zzz"])
+def test_an_unknown_word_counts_at_and_after_a_failure(by, tail):
+    """The word is not reached, or the sentence is unfinished at it, or it is impossible."""
+    model = Model.from_text("""%unknown spelling 0
+        S -> 'owls' 'hoot' | 'owls' N 'hoot'
+        N -> <*>
+    """)
+    stimuli = {
+        "item": [1, 1, 2, 2, 3, 3],
+        "condition": list("xyxyxy"),
+        "first": ["owls"] * 6,
+        "rest": ["hoot"] * 5 + [tail],
+    }
+    table = model.score_stimuli(stimuli, region_columns="first,rest", by=by)
+    analysis = analyse(table, "condition", where={"region": ["first"]}, drop_unknown=True)
+    assert analysis.items["item"] == ["1", "2"]

@@ -32,7 +32,8 @@ class GrammarModel:
     def __init__(self, engine: Engine, name: str = "the grammar") -> None:
         self.engine, self.name = engine, name
         self.version = _version(engine.compiled.sources)
-        self.scores_unknown_words = engine.compiled.unknown_words is not None
+        self.has_word_classes = engine.compiled.unknown_words is not None
+        self.scores_unknown_words = self.has_word_classes
 
     def __reduce__(self) -> tuple[type["GrammarModel"], tuple[Engine, str]]:
         return GrammarModel, (self.engine, self.name)

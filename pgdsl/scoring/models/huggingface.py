@@ -31,6 +31,7 @@ class HuggingFaceModel:
     provides: Collection[Needs] = frozenset({Needs.SURPRISAL, Needs.PREDICTIONS})
     takes: Collection[str] = ("context", "window")
     scores_unknown_words = True
+    has_word_classes = False
 
     def __init__(self, name: str) -> None:
         from pgdsl.scoring.models.neural.files import find_model, read_model

@@ -46,6 +46,8 @@ class LanguageModel(Protocol):
     provides: Collection[Needs]
     #: Whether a word outside its vocabulary has a probability.
     scores_unknown_words: bool
+    #: Whether that is the probability of a class, which gives the status ``unknown_class``.
+    has_word_classes: bool
 
     def most_tokens(self, options: RunOptions) -> int:
         """Return the length of the longest sentence that it takes under *options*."""

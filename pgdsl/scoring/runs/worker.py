@@ -32,7 +32,7 @@ Columns = dict[str, Sequence[Any]]
 
 _WORD_COLUMNS = ("sentence_id", "token_id", "token", "surprisal", "status")
 _SPAN_COLUMNS = ("text", "words", "surprisal", "mean_surprisal", "status", "unknown_words")
-PLACE_COLUMNS = ("position", "final_stop", "offset", "unknown_words")
+PLACE_COLUMNS = ("position", "final_stop", "offset", "unknown_words", "is_unknown", "is_mark")
 
 
 @attrs.frozen
@@ -81,9 +81,12 @@ class Scorer:
             labels["final_stop"] = (grouping.total(text.final_stops()) > 0).tolist()
         elif self.options.line_numbers:
             labels["line"] = np.array(text.chunk.origins)[rows.passages].tolist()
-        if "words" in labels:
+        if "words" in labels or text.chunk.alignments:
             counts = np.bincount(np.array(unknown, np.intp), minlength=len(of_position))
-            labels["unknown_words"] = grouping.total(counts).astype(int).tolist()
+            totals = grouping.total(counts).astype(int)
+            labels |= {"unknown_words": totals.tolist(), "is_unknown": (totals > 0).tolist()}
+        if self.options.tags and "token" in labels:
+            labels["is_mark"] = list(map(self.tokeniser.is_mark, labels["token"]))
         return grouping, labels
 
     def _scored_columns(
@@ -166,7 +169,10 @@ def column_names(
     names += ["position", "final_stop"]
     # A table of words names its regions, if it has any, in a column of its own.
     names += ["region"] * (stimuli.has_regions and not stimuli.cells_are_words)
-    return names + ["offset"] * stimuli.has_critical
+    names += ["offset"] * stimuli.has_critical
+    # A failure takes the place of the status unknown_class, and a tag need not look like a mark.
+    names += (f"is_unknown{each.suffix}" for each in scorers if each.model.has_word_classes)
+    return names + ["is_mark"] * options.tags
 
 
 def _tally(text: TokenisedChunk) -> Tally:

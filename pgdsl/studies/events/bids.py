@@ -35,6 +35,8 @@ _DESCRIPTIONS = {
     "stimulus_id": "The number of the word's stimulus.",
     "position": "The word's place in its stimulus, from 1.",
     "final_stop": "Whether the word includes the punctuation that ends its sentence.",
+    "is_unknown": "Whether the word is not in the grammar's lexicon.",
+    "is_mark": "Whether the word's tag is one of punctuation.",
 }
 
 Event = dict[str, Any]

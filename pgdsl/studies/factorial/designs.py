@@ -30,6 +30,8 @@ from pgdsl.studies.run_tables import (
     has_spans,
     has_tokens,
     is_end,
+    is_true,
+    is_unknown,
     model_of,
     unit_of,
     word_column,
@@ -149,16 +151,15 @@ def _read_rows(
         raise InputError(f"{measure} is a mean already", hint="leave out --mean.")
     identity = table.find(*IDENTITIES)
     model = model_of(table, measure)
-    status = cells_of(table, f"status{model}")
     rows = pl.DataFrame(
         {
             "item": table.keys(item),
             "value": table.numbers(measure, allow_missing=True, allow_infinite=True),
             "order": _reading_order(table),
-            **(_span_sizes(table, model) if has_spans(table) else _word_sizes(table, status)),
-            "status": status,
+            **(_span_sizes(table, model) if has_spans(table) else _word_sizes(table, model)),
+            "status": cells_of(table, f"status{model}"),
             "end": is_end(table),
-            "final_stop": cells_of(table, "final_stop").str.to_lowercase() == "true",
+            "final_stop": is_true(table, "final_stop"),
             "stimulus": table.keys(identity) if identity else "",
             "beam": cells_of(table, "beam"),
             "place": table.keys(axis) if axis else "",
@@ -223,16 +224,17 @@ def _span_sizes(table: Table, model: str) -> dict[str, pl.Series]:
     return {"words": words, "unknown": unknown.fill_nan(0), "is_scored": (words > 0) | has_mean}
 
 
-def _word_sizes(table: Table, status: pl.Series) -> dict[str, pl.Series]:
+def _word_sizes(table: Table, model: str) -> dict[str, pl.Series]:
     """Return what `_span_sizes` does, for words or tokens. A word goes with its first token."""
-    is_word = is_scored = status != "skipped"
+    is_scored = cells_of(table, f"status{model}") != "skipped"
+    is_word = is_scored & ~is_true(table, "is_mark")
     if column := word_column(table):
         shown = table.frame[column].str.strip_chars()
         is_word = is_word & ~shown.is_in([text for text in shown.unique() if is_mark(text)])
     if has_tokens(table):
         tokens = word_keys(table).with_columns(is_scored=is_scored)
         is_word = is_word & tokens.to_struct().is_first_distinct()
-    unknown = status.is_in(["unknown_class", "unknown_word"]).cast(pl.Float64)
+    unknown = is_unknown(table, model).cast(pl.Float64)
     return {"words": is_word.cast(pl.Float64), "unknown": unknown, "is_scored": is_scored}
 
 

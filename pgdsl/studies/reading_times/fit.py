@@ -25,7 +25,7 @@ from pgdsl.studies.reading_times.responses import ResponseKind, read_responses
 from pgdsl.studies.reading_times.subwords import subword_surprisals
 from pgdsl.studies.reading_times.texts import Places, find_places
 from pgdsl.studies.reading_times.timed_words import TimedWords, split_by_beam
-from pgdsl.studies.run_tables import read_run, status_columns, surprisal_columns
+from pgdsl.studies.run_tables import is_unknown, model_endings, read_run, surprisal_columns
 
 MAX_LAGS = 10
 MAX_FOLDS = 100
@@ -295,8 +295,10 @@ def _reasons_to_leave_out(
     reasons = {"too near the start of a text for the lags": lacks["length"]}
     reasons |= {f"lacking {name} or its lags": flags for name, flags in lacks.items()}
     if drop_unknown:
-        statuses = [own.keys(name) for own in timed.sweep.values() for name in status_columns(own)]
-        reasons["unknown"] = np.any([each == "unknown_class" for each in statuses], axis=0)
+        runs = timed.sweep.values()
+        timed.words.require("status")
+        flags = [is_unknown(run, model) for run in runs for model in model_endings(run)]
+        reasons["unknown"] = np.any(flags, axis=0)
     if drop_final:
         reasons["last in a sentence"] = places.is_sentence_final
     return reasons

@@ -65,9 +65,17 @@ def test_the_export_has_each_time_once_with_lags_that_stay_within_a_text():
     assert second_item["in_fit"].to_list() == [False, False, *[True] * (LENGTH - 3), False]
 
 
-@pytest.mark.parametrize("column", ["status", "status_grammar"])
-def test_a_word_that_any_model_lacks_can_be_dropped(column):
-    status = pl.when(position=5).then(pl.lit("unknown_class")).otherwise(pl.lit("ok"))
+@pytest.mark.parametrize(
+    ("column", "lacking", "known"),
+    [
+        ("status", "unknown_class", "ok"),
+        ("status_grammar", "unknown_class", "ok"),
+        ("status_grammar", "unknown_word", "ok"),
+        ("is_unknown", "TRUE", "FALSE"),
+    ],
+)
+def test_a_word_that_any_model_lacks_can_be_dropped(column, lacking, known):
+    status = pl.when(position=5).then(pl.lit(lacking)).otherwise(pl.lit(known))
     words = WORDS.with_columns(status=pl.lit("ok")).with_columns(status.alias(column))
 
     dropped = fit(words).gains["words"][0] - fit(words, drop_unknown=True).gains["words"][0]
