@@ -20,7 +20,7 @@ from pgdsl.pcfg.compiled import CompiledGrammar
 from pgdsl.pcfg.tags import Tags
 from pgdsl.text.sentences import displayed_words
 from pgdsl.text.tokeniser import Tokeniser
-from pgdsl.text.tokens import is_mark
+from pgdsl.text.tokens import is_mark, is_stop
 
 if TYPE_CHECKING:
     from pgdsl.parsing.beam.beams import Beams
@@ -36,23 +36,33 @@ _ROUNDING_BITS = 1e-14
 class Engine:
     """Scores sentences with a compiled grammar. Several threads may use one engine at once.
 
-    If the grammar has tags for words, the *mark_tags* are those of punctuation.
+    If the grammar has tags for words, the *mark_tags* are those of punctuation, and the *stop_tags*
+    those of stops.
     """
 
-    def __init__(self, compiled: CompiledGrammar, mark_tags: frozenset[str] = frozenset()) -> None:
-        self.compiled, self._mark_tags = compiled, mark_tags
+    def __init__(
+        self,
+        compiled: CompiledGrammar,
+        mark_tags: frozenset[str] = frozenset(),
+        stop_tags: frozenset[str] = frozenset(),
+    ) -> None:
+        self.compiled, self._mark_tags, self._stop_tags = compiled, mark_tags, stop_tags
         self.lexicon = TerminalLookup(compiled)
         self.prepared = Prepared(compiled, self.lexicon)
         self._make_dense = partial(self.prepared.dense_tables, "probabilities")
         self.reader = Reader(compiled.tables, make_dense=self._make_dense)
         self._tokenisers: dict[tuple[bool, bool], Tokeniser] = {}
 
-    def __reduce__(self) -> tuple[type["Engine"], tuple[CompiledGrammar, frozenset[str]]]:
-        return Engine, (self.compiled, self._mark_tags)
+    def __reduce__(self) -> tuple[type["Engine"], tuple[object, ...]]:
+        return Engine, (self.compiled, self._mark_tags, self._stop_tags)
 
     def is_mark(self, token: str) -> bool:
         """Return whether *token* is punctuation, or a tag of that."""
         return token in self._mark_tags or is_mark(token)
+
+    def is_stop(self, token: str) -> bool:
+        """Return whether *token* is a mark that can end a sentence, or a tag of that."""
+        return token in self._stop_tags or is_stop(token)
 
     def score(
         self, sentences: Sequence[Sequence[str]], *, beam: Beam | None = None
@@ -115,7 +125,8 @@ class Engine:
         """The engine of the same grammar with tags for words."""
         from pgdsl.pcfg.pipeline import compile_for_tags
 
-        return Engine(compile_for_tags(self.compiled), self._tags_of_marks)
+        stops = self.tags.mostly_giving(is_stop)
+        return Engine(compile_for_tags(self.compiled), self._tags_of_marks, stops)
 
     @cached_property
     def _tags_of_marks(self) -> frozenset[str]:

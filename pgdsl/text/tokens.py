@@ -17,6 +17,7 @@ _FOLDED = str.maketrans(
 #: The Penn Treebank writes ``-LRB-`` for a left round bracket.
 BRACKET_NAMES = {"(": "LRB", ")": "RRB", "[": "LSB", "]": "RSB", "{": "LCB", "}": "RCB"}
 _SPELT_MARKS = {"`", "``", "´", *(f"-{name}-" for name in BRACKET_NAMES.values())}
+_STOPS = ".?!…。？！।؟"
 _TYPED_QUOTE = re.compile("``|''|,,")
 
 # These are tokens wherever they stand. A comma or a colon between digits belongs to a number.
@@ -44,6 +45,11 @@ def is_mark(token: str) -> bool:
     if token.upper() in _SPELT_MARKS:
         return True
     return all(unicodedata.category(mark)[0] == "P" and mark not in "%&#@§‰" for mark in token)
+
+
+def is_stop(token: str) -> bool:
+    """Return whether *token* is nothing but marks that can end a sentence."""
+    return not token.strip(_STOPS)
 
 
 def split_word(word: str, tokenisation: Tokenisation, *, final: bool = False) -> list[str]:

@@ -1,7 +1,6 @@
 """Uncertainty: about the next word, and about the whole derivation."""
 
 import math
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pgdsl.scoring.measures.measure import Combine, Needs, Ranked, measure
@@ -10,7 +9,6 @@ if TYPE_CHECKING:
     from pgdsl.parsing.sentence import ParsedSentence
 
 _ROUNDING_BITS = 1e-12
-_STOPS = ".?!…。？！।؟"
 
 
 @measure(Needs.PREDICTIONS, Combine.FIRST, logarithm=True)
@@ -41,14 +39,15 @@ def entropy_reduction(sentence: "ParsedSentence") -> list[float]:
     """
     falls = map(float.__sub__, sentence.entropies, sentence.entropies[1:])
     reductions = [0.0 if fall < _ROUNDING_BITS else fall for fall in falls]
-    for position in _stops(sentence.tokens, sentence.is_word):
+    for position in _stops(sentence):
         if not math.isnan(reductions[position]):
             reductions[-1] += reductions[position]
             reductions[position] = 0.0
     return reductions
 
 
-def _stops(tokens: Sequence[str], is_word: Sequence[bool]) -> list[int]:
+def _stops(sentence: "ParsedSentence") -> list[int]:
     """Return where a sentence could end, as in a quotation, and the marks with which it does."""
-    last_word = max((at for at, flag in enumerate(is_word) if flag), default=-1)
-    return [at for at, token in enumerate(tokens) if at > last_word or not token.strip(_STOPS)]
+    last_word = max((at for at, flag in enumerate(sentence.is_word) if flag), default=-1)
+    stops = map(sentence.engine.is_stop, sentence.tokens)
+    return [at for at, is_stop in enumerate(stops) if at > last_word or is_stop]

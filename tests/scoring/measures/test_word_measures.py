@@ -72,3 +72,16 @@ def test_punctuation_is_known_in_penns_spelling_and_by_its_tag(opening, closing,
     statuses = model.surprisal(text, by="token", final_stop=False, **options)["status"]
     assert statuses == ["ok"] * 5 + ["skipped"] * 3
     assert model.surprisal(text, by="sentence", **options)["words"] == [3]
+
+
+def test_the_tag_of_a_stop_within_a_sentence_reduces_entropy_as_the_stop_does():
+    model = Model.from_text("""
+        S -> N Rest N STOP
+        Rest -> STOP | N N | N N N | N N N N
+        N -> 'owls'
+        STOP -> '.'
+    """)
+    options = {"measures": "entropy_reduction", "eos": True, "tokenized": True}
+    for text, tags in ("owls . owls .", False), ("N STOP N STOP", True):
+        rows = model.surprisal(text, tags=tags, **options)
+        assert rows["entropy_reduction"] == pytest.approx([0, 0, 0, 0, 2])
