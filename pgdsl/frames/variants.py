@@ -64,6 +64,12 @@ class Segment(NamedTuple):
         return option.share * (1.0 if self.again is None else self.again)
 
 
+class _BranchLine(NamedTuple):
+    segment: Segment
+    chance: float
+    is_optional: bool
+
+
 class Tie(NamedTuple):
     """Features that some nodes agree in. A branch that bears one of *marks* joins them."""
 
@@ -298,35 +304,41 @@ class FrameCompiler:
 
     def _branchings(self, root: int) -> list[tuple[dict[str, Segment], float]]:
         """Return each set of branches that is possible under *root*, with its probability."""
-        branchings: list[tuple[dict[str, Segment], float]] = [({}, 1.0)]
-        for branch, rivals, chance, segment in self._branches:
-            grown = []
-            for segments, weight in branchings:
-                # Of several lines for one function, the last that applies replaces the others.
-                if not _holds(rivals[0], root, segments) or any(
-                    _holds(guard, root, segments) for guard in rivals[1:]
-                ):
-                    grown.append((segments, weight))
-                    continue
-                longer = {**segments, branch.function: segment}
-                if branch.quantity is Quantity.OPTIONAL:
-                    grown += [(longer, weight * chance), (segments, weight * (1 - chance))]
+        # Each also holds the lines that give way to a later one. That one may yet fail to apply,
+        # if it tests a branch that is decided between the two.
+        branchings: list[tuple[dict[str, Segment], float, dict[str, _BranchLine]]] = [({}, 1.0, {})]
+        for own, (guard, *later) in self._branches:
+            function, grown = own.segment.function, []
+            for segments, weight, waiting in branchings:
+                line = own if _holds(guard, root, segments) else waiting.get(function)
+                if line is None:
+                    grown.append((segments, weight, waiting))
+                elif any(_holds(each, root, segments) for each in later):
+                    # Of several lines for one function, the last that applies replaces the others.
+                    grown.append((segments, weight, {**waiting, function: line}))
                 else:
-                    grown.append(
-                        (longer, weight if segment.again is None else weight * (1 - chance))
-                    )
+                    waiting = {name: each for name, each in waiting.items() if name != function}
+                    longer, chance = {**segments, function: line.segment}, line.chance
+                    if line.is_optional:
+                        grown.append((longer, weight * chance, waiting))
+                        grown.append((segments, weight * (1 - chance), waiting))
+                    else:
+                        stops = 1 if line.segment.again is None else 1 - chance
+                        grown.append((longer, weight * stops, waiting))
             branchings = grown[: MOST_VARIANTS + 1]
-        return branchings
+        return [(segments, weight) for segments, weight, _ in branchings]
 
     @cached_property
-    def _branches(self) -> list[tuple[Branch, list[Guard], float, Segment]]:
+    def _branches(self) -> list[tuple[_BranchLine, list[Guard]]]:
         """Each branch line, with its guard and those of later lines for its function."""
         lines = [(line, guard) for line, guard in self._guarded if isinstance(line, Branch)]
         branches = []
         for number, (branch, _) in enumerate(lines):
-            rivals = [g for line, g in lines[number:] if line.function == branch.function]
+            rivals = [g for each, g in lines[number:] if each.function == branch.function]
             chance = self._weights.find(Weighed.BRANCH, branch.function, self._lineage.names)
-            branches.append((branch, rivals, chance, self._segment(branch, chance)))
+            is_optional = branch.quantity is Quantity.OPTIONAL
+            line = _BranchLine(self._segment(branch, chance), chance, is_optional)
+            branches.append((line, rivals))
         return branches
 
     @cached_property

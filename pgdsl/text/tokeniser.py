@@ -103,31 +103,31 @@ class Tokeniser:
         if first < last:
             readings[first] = self._read(words[first], first=True)
         if self._surprisal_of and words[first] != words[first].lower():
-            self._try_other_opening(readings, first, self._surprisal_of)
+            readings[first] = self._likelier_opening(readings, first, self._surprisal_of)
         return readings
 
-    def _try_other_opening(self, readings: list[Word], first: int, surprisal_of: _Scorer) -> None:
-        """Give the word at *first* its less likely spelling, if only that makes a sentence."""
+    def _likelier_opening(self, readings: list[Word], first: int, surprisal_of: _Scorer) -> Word:
+        """Return the word at *first* in the spelling under which the sentence is likelier."""
 
-        def is_sentence(words: list[Word]) -> bool:
-            return surprisal_of([token for word in words for token in word.tokens])[-1] < math.inf
+        def misfit(opening: Word) -> tuple[int, float]:
+            words = *readings[:first], opening, *readings[first + 1 :]
+            bits = surprisal_of([token for word in words for token in word.tokens])
+            reached = [each for each in bits if each < math.inf]
+            return -len(reached), sum(reached)
 
-        pieces = list(readings[first].pieces)
+        pieces = readings[first].pieces
         at = next((n for n, piece in enumerate(pieces) if not is_mark(piece.text)), 0)
-        text, token = pieces[at]
-        for other in self._opening_spellings(text) - {token}:
-            pieces[at] = Piece(text, other)
-            respelt = self._word_of(tuple(pieces))
-            if not is_sentence(readings) and is_sentence(
-                [*readings[:first], respelt, *readings[first + 1 :]]
-            ):
-                readings[first] = respelt
+        openings = [
+            self._word_of((*pieces[:at], pieces[at]._replace(token=token), *pieces[at + 1 :]))
+            for token in self._opening_spellings(pieces[at].text)
+        ]
+        return min(openings, key=misfit, default=readings[first])
 
-    def _opening_spellings(self, text: str) -> set[str]:
+    def _opening_spellings(self, text: str) -> list[str]:
         """Return the two words that *text* can be at the start of a sentence, or else none."""
         spellings = {text, text[0].lower() + text[1:]}
         is_either = len(spellings) > 1 and all(each in self.vocabulary for each in spellings)
-        return spellings if is_either else set()
+        return sorted(spellings) if is_either else []
 
     def read_word(self, text: str, *, first: bool = False, final: bool = False) -> Word:
         """Return the reading of a word that may be the *first* or *final* one of its sentence."""
@@ -212,7 +212,7 @@ class Tokeniser:
         spelling = text.lower() if case is LetterCase.LOWER else text
         if spelling in self.vocabulary:
             if first and (score := self._surprisal_of) and (both := self._opening_spellings(text)):
-                return min(sorted(both), key=lambda each: score([each])[0])
+                return min(both, key=lambda each: score([each])[0])
             return spelling
         if not spelling.isalnum() and (token := self._respell(spelling, opening=opening)):
             return token

@@ -1,4 +1,4 @@
-"""The three grammars of frames: compiling from cold, with more words, and parsing."""
+"""The three core grammars of frames: compiling from cold, with more words, and parsing."""
 
 import csv
 import itertools
@@ -22,7 +22,7 @@ KINDS = {
     "english": [": transitive", ": ditransitive", "er: noun [human]", "ing: noun [thing]"],
 }
 GROWN = {
-    "german with control, lassen and 4 modifiers": """use german
+    "german-core with control, lassen and 4 modifiers": """use german-core
 frame accusative-control: lexical { DOBJ NP [acc]; CMP S [to-infinitive] }
 frame dative-control: lexical { IOBJ NP [dat]; CMP S [to-infinitive] }
 frame letting: clause [not participle] { DOBJ NP [acc]; CMP S [infinitive] }
@@ -31,7 +31,7 @@ word erlauben: dative-control
 word lassen (lässt, ließ, gelassen): letting
 limit 3 verbs, 4 modifiers
 """,
-    "dutch with 4 verbs": "use dutch\nlimit 4 verbs\n",
+    "dutch-core with 4 verbs": "use dutch-core\nlimit 4 verbs\n",
 }
 EMBEDDINGS = {
     "german": ("ich glaube dass", "der Vater denkt dass"),
@@ -52,7 +52,7 @@ def with_more_words(name):
     stems = map("".join, itertools.product("bdfgklmpjs", "aeiou", "lmn", "bdfgk", "aeiou", "kpx"))
     endings = itertools.cycle([*KINDS[name], "ig: adjective"])
     lines = (f"word {stem}{ending}" for stem, ending in zip(stems, endings, strict=False))
-    return "\n".join([f"use {name}", *itertools.islice(lines, ADDED_WORDS)])
+    return "\n".join([f"use {name}-core", *itertools.islice(lines, ADDED_WORDS)])
 
 
 def case_sentences(language):
@@ -81,14 +81,16 @@ def read_nothing(model):
 
 
 def measure_compiling(name):
-    seconds, megabytes = compile_cold(name)
-    yield Figure(f"{name}: compiling from cold", seconds, "s", at_most=10)
-    yield Figure(f"{name}: memory to compile", megabytes, "MB", at_most=1000)
+    seconds, megabytes = compile_cold(f"{name}-core")
+    yield Figure(f"{name}-core: compiling from cold", seconds, "s", at_most=10)
+    yield Figure(f"{name}-core: memory to compile", megabytes, "MB", at_most=1000)
     with tempfile.TemporaryDirectory() as folder:
         larger = Path(folder) / "larger.pg"
         larger.write_text(with_more_words(name), "utf-8")
         ratio = compile_cold(larger)[0] / seconds
-    yield Figure(f"{name}: compiling with {ADDED_WORDS:,} more words", ratio, "times", at_most=2)
+    yield Figure(
+        f"{name}-core: compiling with {ADDED_WORDS:,} more words", ratio, "times", at_most=2
+    )
 
 
 def compile_text(text):
@@ -111,12 +113,12 @@ def measure_growing():
         yield Figure(f"{title}: memory to compile", megabytes, "MB", at_most=1000)
         ratio = compile_text(with_each_verb_frame_twice(text))[0] / seconds
         yield Figure(f"{title}: compiling twice the verb frames", ratio, "times", at_most=3)
-    dutch = pgdsl.Model.from_text("use dutch\nlimit 5 verbs, 0 modifiers")
+    dutch = pgdsl.Model.from_text("use dutch-core\nlimit 5 verbs, 0 modifiers")
     dutch.best_mobile("Jan zwemt")
     start = time.process_time()
     dutch.best_mobile("ik denk dat Jan Piet Marie hem mij ziet helpen zien helpen zwemmen")
     yield Figure(
-        "dutch: the best mobile of five verbs", time.process_time() - start, "s", at_most=1
+        "dutch-core: the best mobile of five verbs", time.process_time() - start, "s", at_most=1
     )
 
 
@@ -127,11 +129,11 @@ def measure():
     peer_speed = words_per_second(*load_reference("english-parent"))
     yield Figure("english-parent: parsing", peer_speed, "words/s")
     for name, language in LANGUAGES.items():
-        model, cases = pgdsl.load(name), case_sentences(language)
+        model, cases = pgdsl.load(f"{name}-core"), case_sentences(language)
         for kind, sentences in (("the cases", cases), ("long sentences", lengthened(name, cases))):
             if any(each.failure for each in model.engine.score(sentences)):
                 sys.exit(f"{name} rejects one of {kind}")
             ratio = words_per_second(model, sentences * 5) / peer_speed
             yield Figure(
-                f"{name}: parsing {kind}, against english-parent", ratio, "times", at_least=1
+                f"{name}-core: parsing {kind}, against english-parent", ratio, "times", at_least=1
             )

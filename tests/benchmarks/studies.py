@@ -5,7 +5,6 @@ are kept in the folder for temporary files, so it runs once.
 """
 
 import hashlib
-import re
 import tempfile
 from collections import Counter
 from functools import cache
@@ -20,6 +19,7 @@ from pgdsl.treebanks.formats.alpino import read_graphs
 from pgdsl.treebanks.formats.detection import find_treebank_files
 from pgdsl.treebanks.sources import unbroken
 from tests.benchmarks.figures import Figure
+from tests.benchmarks.pages import write_tables
 from tests.benchmarks.reference import SHARED
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -187,17 +187,6 @@ def tables():
     yield from suites()
 
 
-def write_page():
-    for name, (header, *rows) in tables():
-        lines = [f"| {' | '.join(row)} |\n" for row in (header, *rows)]
-        lines.insert(1, "|---" * len(header) + "|\n")
-        table = re.sub(r"-(?=\d+\.\d)", "−", "".join(lines))
-        mark = f"<!-- {name} -->\n\n"
-        before, after = PAGE.read_text(encoding="utf-8").split(mark)
-        PAGE.write_text(before + mark + table + re.sub(r"\A(\|.*\n)*", "", after), encoding="utf-8")
-        print(table, flush=True)
-
-
 def kind_of_coordination(node):
     """Clauses that share a subject are verb phrases, so a clause must have words for its own."""
     conjuncts = [child for child in node.children if child.function == "cnj"]
@@ -242,4 +231,4 @@ def measure():
 
 
 if __name__ == "__main__":
-    write_page()
+    write_tables(PAGE, tables())

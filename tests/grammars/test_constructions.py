@@ -9,7 +9,7 @@ import pytest
 import pgdsl
 from pgdsl.io.locations import GRAMMARS
 
-LANGUAGES = {"de": "german", "en": "english"}
+LANGUAGES = {"de": "german", "nl": "dutch", "en": "english"}
 
 #: For the sentences whose structure is the point, a piece of the mobile that they must have.
 PIECES = {
@@ -18,6 +18,13 @@ PIECES = {
     "de14a": "POBJ: auf(",
     "de17a": "SUBJ: und(FIRST: Lehrer",
     "de19a": "REL: loben[past](",
+    "nl01a": "DOBJ: en(FIRST: Marie",
+    "nl02a": "en(FIRST: kussen[past](",
+    "nl05a": "ontmoeten(DOBJ: die)",
+    "nl10a": "CMP: prijzen(AGENT: door(",
+    "nl12a": "SUBJ: Jan",
+    "nl16a": "IOBJ: aan(OBJ: Marie)",
+    "nl17a": "DOBJ: boek(REL:",
     "en03a": "DOBJ: zero",
     "en04a": "PTCP: race(",
     "en13a": "POSS: senator(",
@@ -57,6 +64,18 @@ def test_a_sentence_has_a_mobile_that_generates_it(grammar):
     for row in cases("constructions.tsv", language):
         if row["judgement"] == "ok":
             mobile = model.best_mobile(row["sentence"]).text
-            assert PIECES.get(row["id"], "") in mobile
+            assert PIECES.get(row["id"], "") in " ".join(mobile.split())
             words = " ".join(model.engine.tokens(row["sentence"]))
             assert model.orders(mobile).probability(words) > 0
+
+
+def test_an_auxiliary_keeps_its_subject_beside_an_adverbial_clause(grammar):
+    language, model = grammar
+    subject, verbs, clause = {
+        "de": ("er", "ist gekommen", "weil sie lacht"),
+        "nl": ("hij", "is gekomen", "omdat zij lacht"),
+        "en": ("he", "has laughed", "because she laughs"),
+    }[language]
+
+    assert model.count_parses(f"{subject} {verbs} {clause}") > 0
+    assert model.count_parses(f"{clause} {verbs}") == 0

@@ -151,6 +151,9 @@ class _Builder:
             return
         at_least, _, frequencies = self._options
         frequency = frequencies.get(plain_lemma(self._written(key, word)).casefold(), 0)
+        if frequency and not key.particle:
+            # A verb's lemma is seldom its commonest form.
+            frequency = max(frequency, sum(frequencies.get(f.casefold(), 0) for f in word.forms))
         is_unsure = frequencies and usage.times < _SURE_FACTOR * at_least
         # An English verb and its particle are two words of the list.
         if (

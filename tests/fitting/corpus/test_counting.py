@@ -88,6 +88,21 @@ def test_the_fitted_grammar_has_a_branch_as_often_as_the_corpus(tmp_path):
     assert words.count("who") / 3000 == pytest.approx(0.2, abs=0.04)
 
 
+def test_a_frame_with_no_word_is_named_and_leaves_the_other_weights_alone(tmp_path):
+    laughed = f"laughed laugh VERB VBD {PAST}"
+    plain = clause(noun("reporter", 3, "nsubj"), laughed)
+    with_name = conllu("Ann Ann PROPN NNP Number=Sing 2 nsubj", f"{laughed} 0 root")
+    (tmp_path / "text.conllu").write_text(plain * 400 + relatives("ud")[0] * 100 + with_name * 300)
+
+    fit = pgdsl.Model.from_text(GRAMMAR).count_weights(tmp_path / "text.conllu")
+    fit.save(tmp_path / "weights.pg")
+    model = pgdsl.Model.from_text(f'{GRAMMAR}use "{tmp_path / "weights.pg"}"')
+
+    assert fit.notes[2].startswith("not counted, for lack of a word")
+    assert " name" in fit.notes[2]
+    assert 0.05 < " ".join(model.sample(2000, seed=1)).split().count("who") / 2000 < 0.25
+
+
 def clause(subject, verb, *rest):
     return conllu(THE.format(2), subject, f"{verb} 0 root", *rest)
 
@@ -147,4 +162,4 @@ def test_a_table_may_have_a_relation_in_capitals_and_a_misspelt_category_is_name
         tmp_path / "text.conllu", relations=tmp_path / "mine.csv", iterations=0
     )
 
-    assert fit.notes[2] == "the grammar has no frame for dp"
+    assert fit.notes[-1] == "the grammar has no frame for dp"

@@ -209,3 +209,18 @@ def test_a_negated_clause_fits_the_german_frames(tmp_path):
     fit = pgdsl.load("german").count_weights(tmp_path / "text.conllu", iterations=0)
 
     assert fit.notes[1].startswith("100% of their phrases fit")
+
+
+def test_a_verb_that_begins_like_the_infix_has_no_particle(tmp_path):
+    """*Gegeben* is not *ge-ge-ben*, though *abgeholt* shows that *ge* is an infix."""
+    it = "es es PRON PPER _ 3 oa"
+    text = [
+        verb("holt", "holen", PRESENT, IT, "ab ab ADP PTKVZ _ 2 svp") * 3,
+        under("hat haben", "abgeholt", "abholen", it) * 3,
+        (verb("gibt", "geben", PRESENT, IT) + verb("geben", "geben", PLURAL, IT)) * 3,
+        under("hat haben", "gegeben", "geben", it) * 3,
+    ]
+
+    lines = lexicon("german", text, tmp_path, parts="german")
+
+    assert lines_of("geben", lines) == ["geben (gibt, gab, gegeben): transitive"]

@@ -308,3 +308,31 @@ def test_a_fit_finds_the_weights_by_function(tmp_path):
     (tmp_path / "mine.pg").write_text('use "base.pg"\nuse "fit.pg"')
     common, rare = probabilities(pgdsl.load(tmp_path / "mine.pg"), sentences[-2:])
     assert common / rare > 19
+
+
+def test_a_branch_stays_where_the_line_that_would_replace_it_does_not_apply():
+    """The later line tests a branch that is decided after the earlier one."""
+    model = model_with("extend alone { DOBJ? NP [acc]; SUBJ NP [nom, first] when no DOBJ }")
+    sentences = ["I run", "he runs", "he runs him", "runs him"]
+
+    assert [each > 0 for each in probabilities(model, sentences)] == [True, False, True, False]
+
+
+def test_counting_words_changes_nothing_where_no_order_depends_on_weight():
+    """Long phrases are merged as soon as their frame is heavy, and none may count twice."""
+    frames = """
+        extend noun { MOD* PP }
+        extend linearizer NP { place DET < HD < MOD* < REL }
+        weights { frame noun as SUBJ [0.3]; frame pronoun as OBJ [4] }
+    """
+    sentences = [
+        "the dog runs",
+        "the dog with him that barks runs",
+        "I see the dog with him in the park with the dog that barks",
+    ]
+    expected = probabilities(model_with(frames), sentences)
+
+    for words in (3, 4, 7):
+        model = model_with(f"{frames} feature weight = light | heavy from {words} words")
+        assert probabilities(model, sentences) == pytest.approx(expected, rel=1e-9)
+    assert all(expected)
