@@ -83,6 +83,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # So are the searches while libraries are imported, which come after every 700 new objects.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if sys.argv[1:2] == ["compile"]:
+        gc.disable()  # Freeing a large grammar's garbage takes seconds, and nothing follows.
     logger = logging.getLogger("pgdsl")
     logger.handlers, logger.propagate = [logging.StreamHandler()], False
     logger.setLevel(logging.INFO)

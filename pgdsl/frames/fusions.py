@@ -1,6 +1,6 @@
 """Neighbouring words that are written as one, whichever frames they belong to: *im*, *didn't*."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pgdsl.frames.checks.findings import Findings
@@ -43,6 +43,9 @@ class Fusions:
         self.lines = lines
         patterns = [side for line in lines for side in (line.first, line.second)]
         self._features = {each: space.resolve(each.features, findings) for each in patterns}
+        #: The forms that the lines name.
+        self.texts = {each.text for each in patterns if each.text}
+        self._sides: dict[tuple[str, Tag], Sides] = {}
         self._anything = space.anything
         variants = (variant for frame in frames.values() for variant in frame.variants)
         parts_of_speech = (each.anchor.options[0].name for each in variants)
@@ -53,15 +56,19 @@ class Fusions:
     def __bool__(self) -> bool:
         return bool(self.lines)
 
-    @property
-    def texts(self) -> Collection[str]:
-        """The forms that the lines name."""
-        return {each.text for each in self._features if each.text}
-
     def sides(self, text: str, tag: Tag) -> Sides:
         """Return how a word can fuse. One that can be a second part is never a first."""
+        if len(text.split()) != 1:
+            return Sides(0, 0)
+        # The words that no line names are all alike.
+        key = text if text in self.texts else "", tag
+        if key not in self._sides:
+            self._sides[key] = self._find_sides(*key)
+        return self._sides[key]
+
+    def _find_sides(self, text: str, tag: Tag) -> Sides:
         first = second = 0
-        for number, line in enumerate(self.lines if len(text.split()) == 1 else ()):
+        for number, line in enumerate(self.lines):
             first |= self._fits(line.first, text, tag) << number
             second |= self._fits(line.second, text, tag) << number
         return Sides(0 if second else first, second)

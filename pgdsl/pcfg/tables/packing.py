@@ -32,6 +32,8 @@ from pgdsl.pcfg.tables.semirings import Semiring
 
 #: Beyond this many lexical categories, neighbours share a row. That only filters less.
 _MOST_LOOKAHEAD_ROWS = 511
+#: A multiple of 64, and few enough for their bits to stay in the processor's cache.
+_NODES_TRANSPOSED = 256
 _LARGE_CYCLE = 1000
 
 
@@ -146,8 +148,8 @@ def _order_categories(
     """Return the categories in use, in an order that keeps the closures' factors sparse."""
     count = table.category_count
     mentioned = (weighted.lefts, weighted.awaited, arcs.node_heads[weighted.targets], [table.start])
-    used = np.unique(np.concatenate(mentioned))
-    used = used[(used != NOTHING) & (used < count)]
+    nodes = np.concatenate(mentioned)
+    used = np.flatnonzero(np.bincount(nodes[(nodes != NOTHING) & (nodes < count)]))
 
     _, distinct = number_distinct(corners.sources, corners.targets)
     parents, children = corners.sources[distinct], corners.targets[distinct]
@@ -183,7 +185,11 @@ def _lookaheads(
     for level in group_positions(heights[sources]):
         np.bitwise_or.at(reached, numbers[sources[level]], reached[numbers[targets[level]]])
 
-    by_node = np.unpackbits(reached[numbers].view(np.uint8), axis=1, bitorder="little")
-    by_row = np.ones((row_count + 1, -(-node_count // 64) * 64), dtype=np.uint8)
-    by_row[:row_count, :node_count] = by_node[:, :row_count].T
-    return np.packbits(by_row, axis=1, bitorder="little").view("<i8"), rows
+    blocks = []
+    for start in range(0, node_count, _NODES_TRANSPOSED):
+        block = reached[numbers[start : start + _NODES_TRANSPOSED]]
+        by_node = np.unpackbits(block.view(np.uint8), axis=1, bitorder="little")
+        by_row = np.ones((row_count + 1, -(-len(block) // 64) * 64), dtype=np.uint8)
+        by_row[:row_count, : len(block)] = by_node[:, :row_count].T
+        blocks.append(np.packbits(by_row, axis=1, bitorder="little"))
+    return np.hstack(blocks).view("<i8"), rows
