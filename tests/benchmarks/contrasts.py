@@ -19,7 +19,7 @@ def contrasts(language, kind):
     rows = pgdsl.load(f"{language}-{kind}").score_stimuli(
         DOCS / "data" / f"contrasts-{language}.csv", region_columns="before,critical,after"
     )
-    analysis = pgdsl.analyse(rows, where={"region": ["critical"]}, per=["phenomenon"])
+    analysis = pgdsl.analyse(rows, "condition", where={"region": ["critical"]}, per=["phenomenon"])
     return {row["phenomenon"]: row for row in analysis.contrasts}
 
 
