@@ -32,6 +32,8 @@ class CompiledGrammar:
     warnings: tuple[Diagnostic, ...]
     report: tuple[tuple[str, str], ...]
     sources: Sequence[SourceFile]
+    #: Of the *sources*; stored, so that a run need not unpack them.
+    version: str
     #: Whether the rules were unfolded from frames.
     has_frames: bool = False
 

@@ -14,6 +14,7 @@ from pgdsl.pcfg.compiled import CompiledGrammar
 from pgdsl.pcfg.masses.checks import check_masses
 from pgdsl.pcfg.masses.totals import condition_on_ending, total_masses
 from pgdsl.pcfg.rule_table import RuleTable, normalise, tabulate
+from pgdsl.pcfg.storage.portable import version_of
 from pgdsl.pcfg.tables.records import Tables
 from pgdsl.pcfg.tables.weightings import Weightings
 from pgdsl.pcfg.tags import Tags
@@ -62,6 +63,7 @@ def compile_grammar(
         warnings=(*warnings, *diagnostics),
         report=report,
         sources=sources,
+        version=version_of(sources),
         has_frames=production is not None,
     )
     vars(compiled).update(grammar=grammar, weightings=weightings)

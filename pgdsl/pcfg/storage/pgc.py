@@ -102,6 +102,7 @@ class PgcFile:
                 warnings=tuple(self._restore_diagnostic(*found) for found in facts["warnings"]),
                 report=tuple((topic, finding) for topic, finding in facts["report"]),
                 sources=self.sources,
+                version=facts["version"],
                 has_frames=facts["has_frames"],
             )
 
@@ -176,6 +177,7 @@ def store_tables(compiled: CompiledGrammar, path: StrPath, *, in_place: bool = F
         "settings": attrs.asdict(compiled.settings),
         "warnings": list(map(_flatten_diagnostic, compiled.warnings)),
         "report": compiled.report,
+        "version": compiled.version,
         "has_frames": compiled.has_frames,
     }
     texts = json.dumps([source.text for source in compiled.sources]).encode()

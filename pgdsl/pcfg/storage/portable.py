@@ -25,6 +25,12 @@ def portable_sources(sources: Sequence[SourceFile]) -> list[SourceFile]:
     return [_portable(source, name, names) for source, name in zip(sources, names, strict=True)]
 
 
+def version_of(sources: Sequence[SourceFile]) -> str:
+    """Return what a study cites: a digest that a grammar shares with its ``.pgc`` file."""
+    digests = " ".join(source.digest for source in portable_sources(sources))
+    return digest_of(digests.encode())[:12]
+
+
 def _name_within(name: str, root: str) -> str:
     path, folder = (Path(os.path.abspath(each)) for each in (name, Path(root).parent))  # noqa: PTH100
     if name != root and any(path.is_relative_to(each) for each in (GRAMMARS, STDLIB)):

@@ -1,13 +1,11 @@
 """A grammar as a language model."""
 
-import hashlib
 import math
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pgdsl.errors import suggest_name
-from pgdsl.language.modules.sources import SourceFile
 from pgdsl.parsing.engine import Engine
 from pgdsl.parsing.exact.chart import MOST_TOKENS, most_tokens
 from pgdsl.parsing.scores import Beam, Cause, Failure, SentenceScores
@@ -31,7 +29,7 @@ class GrammarModel:
 
     def __init__(self, engine: Engine, name: str = "the grammar") -> None:
         self.engine, self.name = engine, name
-        self.version = _version(engine.compiled.sources)
+        self.version = engine.compiled.version
         self.has_word_classes = engine.compiled.unknown_words is not None
         self.scores_unknown_words = self.has_word_classes
 
@@ -111,10 +109,3 @@ def _refused(sentence: ParsedSentence, options: RunOptions) -> SentenceScores:
     scores = sentence.engine.scores_of(sentence.terminals, sentence.padded([], math.nan))
     scores.measures.update({each.name: sentence.padded([], None) for each in options.measures})
     return scores
-
-
-def _version(sources: Sequence[SourceFile]) -> str:
-    """Return a digest of a grammar's files, which is the same wherever they lie or are compiled."""
-    # Stored sources have their digests in outlines, without the large texts being unpacked.
-    digests = " ".join(source.digest for source in getattr(sources, "outlines", sources))
-    return hashlib.sha256(digests.encode()).hexdigest()[:12]

@@ -1,6 +1,7 @@
 """A ``.pgc`` file is the same whoever compiles it and wherever, and tells neither."""
 
 import json
+import lzma
 import os
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 import pytest
 
 import pgdsl
+from pgdsl.io.guard import sealed
+from pgdsl.pcfg.storage.portable import version_of
 
 ROOT = Path(pgdsl.__file__).parents[1]
 
@@ -35,18 +38,16 @@ def everything_in(path):
 
 
 RULES = "%start S\nuse words.nouns\nS -> N V\nLost -> 'x'\n"
+ROOTS = {
+    "bundled": RULES + "V -> 'hoots' | 'sleeps'\nuse std.features",
+    "beside": 'use "../library/verbs.pg"\nuse "../other/verbs.pg"\n' + RULES,
+    "absolute": 'use "{home}/library/verbs.pg"\nuse "{home}/other/verbs.pg"\n' + RULES,
+    "comment": "# pgdsl induce {home}/tb '{home}/my trees/a.mrg'\nV -> 'hoots' | 'sleeps'\n"
+    + RULES,
+}
 
 
-@pytest.mark.parametrize(
-    "root",
-    [
-        RULES + "V -> 'hoots' | 'sleeps'\nuse std.features",
-        'use "../library/verbs.pg"\nuse "../other/verbs.pg"\n' + RULES,
-        'use "{home}/library/verbs.pg"\nuse "{home}/other/verbs.pg"\n' + RULES,
-        "# pgdsl induce {home}/tb '{home}/my trees/a.mrg'\nV -> 'hoots' | 'sleeps'\n" + RULES,
-    ],
-    ids=["bundled", "beside", "absolute", "comment"],
-)
+@pytest.mark.parametrize("root", ROOTS.values(), ids=list(ROOTS))
 def test_two_people_get_the_same_file_with_no_path_in_it(tmp_path, monkeypatch, root):
     first, second = tmp_path / "first.pgc", tmp_path / "second.pgc"
     pgdsl.load(study(tmp_path / "user-one", root)).compile(first)
@@ -62,6 +63,23 @@ def test_two_people_get_the_same_file_with_no_path_in_it(tmp_path, monkeypatch, 
     assert [found.labels[0].span.text for found in stored.compiled.warnings] == ["'x'"]
     stored.compile(second)
     assert first.read_bytes() == second.read_bytes()
+
+
+@pytest.mark.parametrize("root", [*ROOTS.values(), sealed("S -> 'a'\n")], ids=[*ROOTS, "sealed"])
+def test_a_version_is_the_same_for_two_people_and_for_their_file(tmp_path, root):
+    first = pgdsl.load(study(tmp_path / "user-one", root))
+    second = pgdsl.load(study(tmp_path / "user-two", root, "\r\n"))
+    first.compile(tmp_path / "g.pgc")
+    stored = pgdsl.load(tmp_path / "g.pgc")
+    assert first.version == second.version == stored.version
+    # A later release rebuilds the tables from the stored sources.
+    assert version_of(stored.compiled.sources) == first.version
+
+
+def test_a_compressed_grammar_has_the_version_of_its_text(tmp_path):
+    (tmp_path / "g.pg").write_bytes(b"S -> 'a'\n")
+    (tmp_path / "g.pg.xz").write_bytes(lzma.compress(b"S -> 'a'\n"))
+    assert pgdsl.load(tmp_path / "g.pg.xz").version == pgdsl.load(tmp_path / "g.pg").version
 
 
 def test_credits_keep_their_addresses(tmp_path):
