@@ -207,6 +207,26 @@ def test_a_critical_word_is_flagged_or_numbered(score, flags):
     assert "critical words: hoots." in table.notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "places"),
+    [
+        (f"sentence,c / {OWL},Hoots / {MOUSE},the owl / {OWL},", {}, [3, 4]),
+        (f"a,b,c / {OWL},{MOUSE},owl", {"condition_columns": "a,b"}, [2, 5]),
+        (
+            f"a,b,c,d / {OWL},{MOUSE},hoots,mouse / {MOUSE},{OWL},sees,owl",
+            {"condition_columns": "a,b", "critical": "c,d"},
+            [3, 2, 3, 2],
+        ),
+        ('a,b,c / The owl,", sadly, hoots.",hoots', {"region_columns": "a,b"}, [4]),
+        ("word,c / The,owl / owl,owl / hoots.,", {}, [2]),
+    ],
+)
+def test_the_critical_column_may_have_the_word_itself(score, text, options, places):
+    table = score(text, **{"critical": "c"} | options)
+    assert [row["position"] for row in table if row["offset"] == 0] == places
+    assert "critical words: " in table.notes[-1]
+
+
 def test_a_flagged_region_counts_the_words_before_it(score):
     table = score("word,c / The mouse,0 / sees,1 / the owl.,1", critical="c")
     assert table["offset"] == [-2, -1, 0, 1, 2]
@@ -259,6 +279,10 @@ def test_rows_come_back_in_the_users_order(model, order, by):
         ("sentence,word / The owl,hoots. / The mouse,sees", {}, "--context-column sentence"),
         ("context,sentence / The owl,hoots.", {}, "--region-columns context,sentence"),
         ("word,c / The, / owl, / hoots.,2", {"critical": "c"}, "the rows disagree"),
+        (f"sentence,c / {MOUSE},the", {"critical": "c"}, "is at positions 1, 4"),
+        (f"sentence,c / {OWL},hoot", {"critical": "c"}, '"hoot" is not in: The owl'),
+        (f"sentence,c / {OWL},2 / {OWL},3 / {OWL},owl", {"critical": "c"}, "not a number"),
+        ("word,c / The,owl / owl,the / hoots.,", {"critical": "c"}, "the rows disagree"),
         ("word,c / The owl,2 / hoots.,2", {"critical": "c"}, "may count regions or words"),
         (f"sentence,c / {OWL},TRUE", {"critical": "c"}, "whether there is a critical word"),
         ("item,sentence / 1,The owl, sadly, hoots.", {}, "4 cells, under a header of 2"),

@@ -133,7 +133,7 @@ def _stimulus_chunks(
         if options.add_stop:
             stimulus = add_stop(stimulus, spaced=not tokeniser.splits_words)
         alignment = align(number, stimulus, attach_marks=attach_marks)
-        words = alignment.words
+        stimulus, words = alignment.stimulus, alignment.words
         if stimulus.critical is not None and stimulus.critical > len(words) > 0:
             raise InputError(
                 f"{stimulus.label}: the critical word is word {stimulus.critical}, "

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import attrs
 
 from pgdsl.errors import InputError
+from pgdsl.scoring.stimuli.critical import find_critical_word
 from pgdsl.scoring.stimuli.values import Stimuli, Stimulus
 from pgdsl.text.sentences import displayed_words, with_stop
 from pgdsl.text.tokeniser import Piece
@@ -68,6 +69,8 @@ def align(number: int, stimulus: Stimulus, *, attach_marks: bool) -> Alignment:
             words[-1] += own.pop(0)
         words += own
         cells += [index] * len(own)
+    if stimulus.critical_word and words:
+        stimulus = attrs.evolve(stimulus, critical=find_critical_word(stimulus, words))
     return Alignment(number, stimulus, words, cells, cuts)
 
 

@@ -16,7 +16,8 @@ class Shown(NamedTuple):
     row: int | None
 
 
-def _spelling(text: str) -> str:
+def spelling(text: str) -> str:
+    """Return *text* without its punctuation, spaces and capitals."""
     return _NOT_SPELLING.sub("", text).casefold()
 
 
@@ -28,7 +29,7 @@ def place_in_text(
     Where a word could be in several places, its *positions* decide.
     """
     words = displayed_words(text)
-    wanted, found = [_spelling(row.text) for row in rows], list(map(_spelling, words))
+    wanted, found = [spelling(row.text) for row in rows], list(map(spelling, words))
     if wanted != found and "".join(wanted) == "".join(found):
         return list(rows)  # All is there, in other pieces.
     places = _earliest(wanted, found)

@@ -1,14 +1,17 @@
 """Reads the column that says which word is the critical one, and checks that it does."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, cycle
 
+import attrs
 import numpy as np
 
 from pgdsl.errors import InputError
 from pgdsl.io.tables import Table
-from pgdsl.scoring.stimuli.columns import is_blank
-from pgdsl.scoring.stimuli.values import Stimuli
+from pgdsl.prose import list_some
+from pgdsl.scoring.stimuli.columns import MISSING, is_blank
+from pgdsl.scoring.stimuli.contexts import spelling
+from pgdsl.scoring.stimuli.values import Stimuli, Stimulus
 from pgdsl.text.sentences import displayed_words
 
 _YES = ["1", "true", "t", "yes", "y", "x", "*", "critical", "crit", "target", "ja", "wahr", "waar"]
@@ -38,6 +41,41 @@ def critical_positions(table: Table, column: str | None, first: int | None) -> l
             hint="if the first word is word 0, add --critical-from 0." if first else None,
         )
     return [None if n != n else int(n) - first + 1 for n in numbers.tolist()]
+
+
+def holds_words(table: Table, column: str) -> bool:
+    """Tell whether *column* has the critical words themselves, and not positions or flags."""
+    cells = table.keys(column).filter(~is_blank(table.frame[table.require(column)]))
+    are_words = cells.str.contains(r"\pL") & ~cells.str.to_lowercase().is_in([*_YES, *_NO])
+    return 2 * are_words.sum() > len(cells)
+
+
+def with_critical_words(stimuli: Stimuli, table: Table, columns: Sequence[str]) -> Stimuli:
+    """Return *stimuli* with the words in *columns*, of which each condition column may have one."""
+    places = [stimuli.columns.index(table.require(name)) for name in columns]
+    items = []
+    for item, place in zip(stimuli.items, cycle(places)):
+        stated = {cell.values[place].strip() for cell in item.cells} - {"", *MISSING}
+        if len(stated) > 1:
+            raise InputError(
+                f"{item.label}: the rows disagree on the critical word: {list_some(sorted(stated))}"
+            )
+        items.append(attrs.evolve(item, critical_word=min(stated, default="")))
+    return attrs.evolve(stimuli, items=items, has_critical=True)
+
+
+def find_critical_word(stimulus: Stimulus, words: Sequence[str]) -> int:
+    """Return where among *words* the critical word stands, or a critical phrase begins."""
+    wanted = list(map(spelling, displayed_words(stimulus.critical_word)))
+    spelt = list(map(spelling, words))
+    found = [at + 1 for at in range(len(spelt)) if spelt[at : at + len(wanted)] == wanted]
+    if len(found) == 1:
+        return found[0]
+    word = f'{stimulus.label}: the critical word "{stimulus.critical_word}"'
+    if found:
+        hint = "add the words after it to that cell, or give positions in the whole column."
+        raise InputError(f"{word} is at positions {list_some(found)}", hint)
+    raise InputError(f"{word} is not in: {' '.join(words)[:200]}", "spell it as it is there.")
 
 
 def check_not_regions(stimuli: Stimuli) -> None:

@@ -11,7 +11,7 @@ import attrs
 from pgdsl.errors import InputError
 from pgdsl.io.tables import Table, TableSource, read_table
 from pgdsl.scoring.stimuli import columns, unnamed
-from pgdsl.scoring.stimuli.critical import check_not_regions
+from pgdsl.scoring.stimuli.critical import check_not_regions, holds_words, with_critical_words
 from pgdsl.scoring.stimuli.sentence_rows import read_sentence_rows
 from pgdsl.scoring.stimuli.values import Layout, Stimuli
 from pgdsl.scoring.stimuli.word_rows import read_word_rows
@@ -33,7 +33,11 @@ def read_stimuli(source: TableSource, layout: Layout | None = None) -> Stimuli:
             hint = f"columns count from 1: {table.numbered_example()}."
             raise InputError(f"column {name} of {table.name} has no words", hint)
     layout = _settle(table, layout)
-    stimuli = (read_word_rows if layout.word_column else read_sentence_rows)(table, layout, notes)
+    read = read_word_rows if layout.word_column else read_sentence_rows
+    if layout.critical and all(holds_words(table, name) for name in layout.critical):
+        stimuli = read(table, attrs.evolve(layout, critical=()), notes)
+        return with_critical_words(stimuli, table, layout.critical)
+    stimuli = read(table, layout, notes)
     if layout.critical_from is None:
         check_not_regions(stimuli)
     return stimuli

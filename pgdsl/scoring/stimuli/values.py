@@ -29,13 +29,15 @@ class Cell(NamedTuple):
 class Stimulus:
     """What a reader sees in one trial. Messages name it by its *label* or its *item*.
 
-    *critical* is the position of the critical word, counted from 1.
+    *critical* is the position of the critical word, counted from 1. If the table has the
+    *critical_word* itself, its position is found once the displayed words are known.
     """
 
     cells: tuple[Cell, ...]
     label: str
     critical: int | None = None
     item: str = attrs.Factory(lambda stimulus: stimulus.label, takes_self=True)
+    critical_word: str = ""
 
 
 @attrs.frozen
@@ -72,8 +74,8 @@ class Layout:
 
     With none, a column called *sentence* or *word* is looked for. In a table of words, the last of
     *position_columns* orders the words of a text and the others tell the texts apart. *critical*
-    names the column with the critical word's position, or one for each condition column. A column
-    can be given by its number, from 1.
+    names the column with the critical word or its position, or one for each condition column. A
+    column can be given by its number, from 1.
     """
 
     sentence_column: str | None = _column("Stimuli: a row for each sentence.")
@@ -86,7 +88,7 @@ class Layout:
     context_column: str | None = _column("For such rows: the words before each one, as in cloze.")
     region_mark: str | None = _column("What divides a sentence into regions.", metavar="MARK")
     critical: tuple[str, ...] = _columns(
-        "The column with the critical word's position.", metavar="NAME"
+        "The column with the critical word, or its position.", metavar="NAME"
     )
     critical_from: int | None = option(
         None, "The first word's number in that column [1].", type=int
