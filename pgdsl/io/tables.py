@@ -95,8 +95,11 @@ class Table:
                 return matches[0]
         return None
 
-    def require(self, *names: str) -> str:
-        """Return what :meth:`find` returns or the column of that number, or say what there is."""
+    def require(self, *names: str, advice: str | None = None) -> str:
+        """Return what :meth:`find` returns or the column of that number, or say what there is.
+
+        *advice* takes the place of a guess at a misspelling, for a name that is only a default.
+        """
         if column := self.find(*names):
             return column
         if names[0].isdecimal() and 0 < int(names[0]) <= len(self.columns):
@@ -107,9 +110,10 @@ class Table:
                 hint=f"add a row of names, or give columns by number: {self.numbered_example()}.",
             )
         listing = f"its columns are {', '.join(self.columns)}."
+        advice = advice or suggest_name(names[0], self.columns)
         raise InputError(
             f"{self.name} has no column called {' or '.join(names)}",
-            hint=" ".join(filter(None, [suggest_name(names[0], self.columns), listing])),
+            hint=" ".join(filter(None, [advice, listing])),
         )
 
     def texts(self, name: str) -> list[str]:

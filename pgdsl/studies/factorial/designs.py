@@ -1,7 +1,7 @@
 """From a table of words or regions to one value for each item in each condition."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from itertools import combinations, product
 from math import prod
 from typing import Literal
 
@@ -96,7 +96,10 @@ def measure_design(table: Table, design: Design) -> Measurements:
     """Return the values that *design* asks of *table*, with notes on what is in and what is out."""
     if not len(table):
         raise InputError(f"{table.name} has no rows")
-    item = table.require(*([design.item] if design.item else ITEM_COLUMNS))
+    advice = "name the column of items with --item;"
+    item = (
+        table.require(design.item) if design.item else table.require(*ITEM_COLUMNS, advice=advice)
+    )
     per = list(
         dict.fromkeys(map(table.require, [*filter(None, [table.find("beam")]), *design.per]))
     )
@@ -255,7 +258,8 @@ def _read_factors(table: Table, design: Design, chosen: pl.Series) -> dict[str, 
         raise InputError(f"no row of {table.name} meets all the restrictions")
     factors = {}
     for name, wanted in design.factors.items():
-        column = table.require(name)
+        advice = "name the column of conditions with --factor;" if name == "condition" else None
+        column = table.require(name, advice=advice)
         present = table.keys(column).filter(chosen).unique(maintain_order=True).to_list()
         levels = factors[column] = _checked_levels(table, column, wanted) or present
         if "" in levels:
@@ -272,6 +276,10 @@ def _read_factors(table: Table, design: Design, chosen: pl.Series) -> dict[str, 
 
 
 def _how_to_choose(factors: Mapping[str, Sequence[str]]) -> str:
+    for column, levels in factors.items():
+        for first, second in combinations(levels, 2):
+            if first.casefold() == second.casefold():
+                return f"{column} has both {first} and {second}: spell each level in one way."
     column, levels = max(factors.items(), key=lambda factor: len(factor[1]))
     return (
         f"To leave out fillers, name the levels to keep, as in --factor {column}=A,B: "

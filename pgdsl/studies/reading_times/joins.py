@@ -140,9 +140,11 @@ def _usual_keys(words: Table, times: Table) -> dict[str, str]:
             spellings = (fold_name(theirs), fold_name(f"input_{theirs}"))
             on[[ours, *(c for c in words.columns if fold_name(c) in spellings)][-1]] = theirs
         elif names is POSITION_COLUMNS:
+            in_both = [name for name in times.columns if words.find(name)]
             raise InputError(
                 f"{(times if ours else words).name} has no column for the word's position",
-                hint="name the keys with the position last, as in --on item --on position=WordNr.",
+                hint="name the keys with the position last, as in --on item --on position=WordNr."
+                + f" Both tables have {list_some(in_both)}." * bool(in_both),
             )
     return on
 

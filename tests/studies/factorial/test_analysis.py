@@ -167,6 +167,21 @@ def test_a_design_that_does_not_fit_the_table_is_refused(changes, options, messa
         analyse(run_table(changes), **({"factors": "condition"} | options))
 
 
+@pytest.mark.parametrize(
+    ("item", "condition", "levels", "hint"),
+    [
+        ("Nummer", "condition", "abab", "with --item; its columns are Nummer"),
+        ("item", "Bedingung", "abab", "with --factor; its columns are item, Bedingung"),
+        ("item", "condition", "abaB", "condition has both b and B"),
+    ],
+)
+def test_a_hint_says_how_to_name_or_mend_the_design(item, condition, levels, hint):
+    table = {item: [1, 1, 2, 2], condition: list(levels), "surprisal": [1, 2, 3, 5]}
+    with pytest.raises(InputError) as fault:
+        analyse(table, "condition")
+    assert hint in fault.value.hint
+
+
 @pytest.mark.parametrize("kind", ["profile", "interaction", "items", "beam"])
 def test_a_plot_shows_labels_as_they_are_written(kind, tmp_path):
     analyse(run_table(), "condition").plot(kind, tmp_path / "plot.svg")

@@ -145,6 +145,12 @@ def test_a_fit_that_would_mean_nothing_is_refused(options, message):
         fit(**options)
 
 
+def test_keys_of_other_names_are_among_those_that_the_hint_lists():
+    with pytest.raises(InputError) as fault:
+        fit(WORDS.with_columns(plek="position"), TIMES.rename({"zone": "plek"}))
+    assert fault.value.hint.endswith("Both tables have item, plek.")
+
+
 def test_frequencies_are_found_without_punctuation_or_capitals():
     listed = {"Word": ["the", "owl", "owl", "Mr.", "didn't"], "FREQcount": [9, 1, 2, 4, 5]}
     values, note = listed_log_frequencies(["The", "“owl,”", "Mr.", "didn’t", "wug"], listed)
