@@ -13,7 +13,7 @@ from pgdsl.compute.arrays import Flags, Floats
 from pgdsl.errors import InputError, suggest_name
 from pgdsl.io.files import StrPath
 from pgdsl.io.results import Displayed, Part, ResultTable
-from pgdsl.io.tables import TableSource, fold_name
+from pgdsl.io.tables import Table, TableSource, fold_name
 from pgdsl.options import choose
 from pgdsl.prose import counted
 from pgdsl.studies.reading_times import frequencies, scrambling
@@ -21,6 +21,7 @@ from pgdsl.studies.reading_times.baseline import POSITIONS, curved_baseline, pun
 from pgdsl.studies.reading_times.gains import Comparison, Gain, Predictor, compare_predictors
 from pgdsl.studies.reading_times.joins import join_times, shown_words
 from pgdsl.studies.reading_times.regression import Regression, assign_folds
+from pgdsl.studies.reading_times.rescoring import Rescorer, as_flags
 from pgdsl.studies.reading_times.responses import ResponseKind, read_responses
 from pgdsl.studies.reading_times.subwords import subword_surprisals
 from pgdsl.studies.reading_times.texts import Places, find_places
@@ -30,6 +31,8 @@ from pgdsl.studies.run_tables import is_unknown, model_endings, read_run, surpri
 MAX_LAGS = 10
 MAX_FOLDS = 100
 MAX_PREDICTORS = 24
+#: A model must give this share of a predictor's values, to pass for the one that made it.
+_LEAST_REPRODUCED = 0.9
 
 
 @attrs.frozen(repr=False, eq=False)
@@ -138,7 +141,7 @@ def fit_reading_times(
     known = {name: timed.with_lags(each, lags) for name, each in (plain | controlled).items()}
     known |= unlagged
     lagged = {name: timed.with_lags(each, lags) for name, each in tested.items()}
-    scrambled = _scrambled(tested, scramble or {}, texts, places, seed, notes)
+    scrambled = _scrambled(tested, scramble or {}, sweep, texts, places, seed, notes)
     left_out = _reasons_to_leave_out(timed, places, known | lagged, drop_unknown, drop_final)
     curves = "curves for length, frequency, their interaction and position; punctuation"
     terms = curves if is_curved else "straight lines for length and frequency"
@@ -257,17 +260,27 @@ def _log_frequencies(
 def _scrambled(
     tested: Mapping[str, Floats],
     models: Mapping[str, Any],
+    sweep: Mapping[str, Table],
     texts: Sequence[str],
     places: Places,
     seed: int,
     notes: list[str],
 ) -> dict[str, list[Floats]]:
-    versions = {}
+    versions, how = {}, []
     for given, model in models.items():
         name = _among(given, list(tested), "predictor")
         model = pgdsl.load(model) if isinstance(model, str | os.PathLike) else model
-        versions[name] = [scrambling.rescored(model, name, texts, places, seed)]
-    how = [f"{name} from scrambled sentences" for name in versions]
+        rescorer = Rescorer(model, name, texts, places)
+        options, share = rescorer.find_options(tested[name], sweep)
+        versions[name] = [scrambling.rescored(rescorer, options, seed)]
+        how.append(
+            f"{name} from scrambled sentences" + f", with {as_flags(options)}" * bool(options)
+        )
+        if share < _LEAST_REPRODUCED:
+            notes.append(
+                f"warning: unscrambled, {model.name} gives only {share:.0%} of the first words "
+                f"their {name}, so its control is of another model or other options."
+            )
     if others := [name for name in tested if name not in versions]:
         once = pl.Series(texts).is_unique().sum() / len(texts)
         how.append(f"values exchanged between uses of a word ({once:.0%} occur once, and stay)")

@@ -1,17 +1,13 @@
 """Controls for a predictor: the values that the same words have in the wrong context."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pgdsl.compute.arrays import Floats, Integers
+from pgdsl.compute.arrays import Floats
 from pgdsl.errors import InputError
-from pgdsl.scoring.measures.catalogue import measure_of
+from pgdsl.studies.reading_times.rescoring import Options, Rescorer
 from pgdsl.studies.reading_times.texts import Places
-
-if TYPE_CHECKING:
-    import pgdsl
 
 #: How many exchanges a control's gain is the mean of.
 _EXCHANGES = 5
@@ -23,7 +19,7 @@ def exchanged(values: Floats, words: Sequence[str], places: Places, seed: int) -
 
     A word that occurs once keeps its value.
     """
-    order = _in_order(places)
+    order = places.in_order()
     known = order[np.isfinite(values[order])]
     forms = np.unique(np.array(words)[known], return_inverse=True)[1]
     random, versions = np.random.RandomState(seed), []
@@ -38,21 +34,18 @@ def exchanged(values: Floats, words: Sequence[str], places: Places, seed: int) -
     return versions
 
 
-def rescored(
-    model: "pgdsl.Model", predictor: str, words: Sequence[str], places: Places, seed: int
-) -> Floats:
-    """Return each word's value when *model* reads its sentence with the words in a random order.
+def rescored(rescorer: Rescorer, options: Options, seed: int) -> Floats:
+    """Return each word's value when the model reads its sentence with the words in a random order.
 
     The first and the last word stay, so that the capital and the stop are where they belong.
     """
-    order = _in_order(places)
+    places, measure = rescorer.places, rescorer.measure
+    order = places.in_order()
     ranks = np.random.RandomState(seed).uniform(size=len(order))
     ranks[places.in_sentence[order] == 1], ranks[places.is_sentence_final[order]] = -1, 2
     order = order[np.lexsort((ranks, places.sentence[order]))]
-    measure = known.name if (known := measure_of(predictor)) else "surprisal"
-    stimuli = {"item": places.sentence[order].tolist(), "word": [words[i] for i in order]}
     values = np.empty(len(order))
-    values[order] = np.array(model.score_stimuli(stimuli, measures=[measure])[measure], float)
+    values[order] = rescorer.score(order, options)
     is_scored = np.isfinite(values)
     if is_scored.mean() < 1 - _MOST_UNSCORED:
         raise InputError(
@@ -60,7 +53,3 @@ def rescored(
             hint="--scramble needs a model that can read any order, such as a treebank grammar.",
         )
     return np.where(is_scored, values, values[is_scored].mean())
-
-
-def _in_order(places: Places) -> Integers:
-    return np.lexsort((places.in_sentence, places.sentence))

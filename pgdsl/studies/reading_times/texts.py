@@ -26,6 +26,10 @@ class Places:
     in_sentence: Integers
     is_sentence_final: Flags
 
+    def in_order(self) -> Integers:
+        """Return the words' rows in the order of reading."""
+        return np.lexsort((self.in_sentence, self.sentence))
+
     def passages(self, used: Flags, folds: int) -> Integers:
         """Return a number for each *used* word, which is the same for neighbours.
 

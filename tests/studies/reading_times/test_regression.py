@@ -1,6 +1,7 @@
 """The regression on reading times agrees with R, finds true effects, and is not easily fooled."""
 
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -177,6 +178,60 @@ def test_a_model_scores_scrambled_sentences_as_the_control():
     rigid = Model.from_text("S -> 'a' S | 'b'")
     with pytest.raises(InputError, match=r"in scrambled text, \d+% of the words have no surprisal"):
         fit(words, ["surprisal"], scramble={"surprisal": rigid})
+
+
+# Each word has two tags, and a tag's words differ in weight, so beams and tags change the values.
+TAGGED = """
+S -> A X [3] | B Y [2]
+X -> A X [8] | B Y [1] | [1]
+Y -> B Y [5] | A X [2] | [1]
+A -> 'a' [5] | 'b' [1] | 'c' [2]
+B -> 'a' [1] | 'b' [4] | 'c' [3]
+"""
+
+
+def scored_study(model, tags=False, **options):
+    random = np.random.default_rng(0)
+    forms = ["a/A", "b/B", "c/A", "c/B"] if tags else list("abc")
+    texts = [" ".join(random.choice(forms, 12)) for _ in range(30)]
+    words = model.score_stimuli({"item": range(30), "sentence": texts}, tags=tags, **options)
+    words = words.to_polars()
+    return words.with_columns(zipf=5, RT=300 + random.normal(0, 9, len(words)))
+
+
+@pytest.mark.parametrize(
+    ("options", "predictor", "flags"),
+    [
+        ({}, "surprisal", ""),
+        ({"beam": 2}, "surprisal", ", with --beam 2"),
+        ({"beam": [2, "exact"]}, "surprisal_beam_2", ", with --beam 2"),
+        ({"beam": [2, "exact"]}, "surprisal_beam_exact", ""),
+        ({"unit": "nats", "tags": True}, "surprisal", ", with --unit nats --tags"),
+    ],
+)
+def test_scrambled_sentences_are_read_with_the_options_of_the_run(options, predictor, flags):
+    model = Model.from_text(TAGGED)
+    words = scored_study(model, **options)
+    times = words.select("item", "position", "RT").unique(["item", "position"])
+    found = fit_reading_times(words, times, log_frequency="zipf", scramble={predictor: model})
+    [note] = [each for each in found.notes if each.startswith("scrambled control")]
+    assert re.match(f"scrambled control: {predictor} from scrambled sentences{flags}[.;]", note)
+    assert not any("unscrambled" in each for each in found.notes)
+
+
+def test_sentences_too_short_to_scramble_have_the_predictor_as_its_control():
+    model, random = Model.from_text(TAGGED), np.random.default_rng(0)
+    texts = [" ".join(random.choice(list("abc"), 3)) for _ in range(60)]
+    words = model.score_stimuli({"item": range(60), "sentence": texts}, beam=2).to_polars()
+    words = words.with_columns(zipf=5, RT=300 + 10 * pl.col("surprisal") + random.normal(0, 1, 180))
+    [row] = fit(words, ["surprisal"], scramble={"surprisal": model}, lags=0).gains
+    assert row["scrambled_gain"] == pytest.approx(row["gain"])
+
+
+def test_a_control_from_another_model_is_pointed_out():
+    other = Model.from_text(TAGGED.replace("[8]", "[1]"))
+    found = fit(scored_study(Model.from_text(TAGGED)), ["surprisal"], scramble={"surprisal": other})
+    assert any(note.startswith("warning: unscrambled") for note in found.notes)
 
 
 def test_several_responses_may_be_negative_and_a_wrong_sign_is_flagged():
