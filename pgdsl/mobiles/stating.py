@@ -1,5 +1,6 @@
 """A mobile as its user would write it: with just the features that its sentence needs stated."""
 
+import logging
 from collections.abc import Iterator, Sequence
 
 from pgdsl.errors import InputError
@@ -49,6 +50,17 @@ def _needed(piece: Piece) -> list[Features]:
     if suffice([]):
         return features([])
     stated = [(n, bit) for n in sorted(decisions) for bit in _departures(space, decisions[n])]
+    if not suffice(stated):
+        # A frame that leaves a stated value open can still win, so more must tell the two apart.
+        fixed = [(n, bit) for n in sorted(decisions) for bit in _fixed(space, decisions[n])]
+        if suffice(fuller := list(dict.fromkeys(fixed + stated))):
+            stated = fuller
+        else:
+            logging.getLogger("pgdsl").warning(
+                'note: generate may not give "%s" for its mobile, since other forms or frames '
+                "keep more defaults",
+                piece.sentence,
+            )
     roots = {
         phrase.node: phrase.features
         for decision in decisions.values()
@@ -78,10 +90,19 @@ def _operators(decisions: dict[int, Decision]) -> set[tuple[int, int]]:
 
 def _departures(space: FeatureSpace, decision: Decision) -> list[int]:
     """Return a value for each default that a node's root or form rules out."""
-    instance = decision.instance
-    both = instance.variant.features, instance.word_class.cells[instance.cell].features
-    values = []
+    both, values = _root_and_form(decision), []
     for default in bits_of(space.defaults):
         left = [each & space.fields_of(default) for each in both if not each & default]
         values += [next(bits_of(left[0]))] if left else []
     return values
+
+
+def _fixed(space: FeatureSpace, decision: Decision) -> list[int]:
+    """Return the values that a node's root or form leaves no choice about."""
+    left = (each & field for each in _root_and_form(decision) for field in space.fields.values())
+    return [bits for bits in left if bits.bit_count() == 1]
+
+
+def _root_and_form(decision: Decision) -> tuple[int, int]:
+    instance = decision.instance
+    return instance.variant.features, instance.word_class.cells[instance.cell].features

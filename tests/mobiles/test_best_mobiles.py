@@ -97,3 +97,19 @@ def test_no_generated_name_reaches_a_trace_or_a_tree():
 def test_a_tree_has_the_function_of_each_phrase_and_its_head():
     tree = model_with("").parses("the dog sees me")[0].tree
     assert str(tree) == "(S (NP-SUBJ (det-DET the) (n-HD dog)) (v-HD sees) (pro-DOBJ me))"
+
+
+def test_a_mobile_states_enough_to_generate_its_sentence():
+    # The perfect leaves the aspect open, so it departs from no default even under [ongoing].
+    model = pgdsl.Model.from_text("""
+    %start S
+    feature aspect = simple | ongoing, default simple
+    feature form = participle | gerund
+    frame perfect: S { HD anchor v; CMP VP [participle] }
+    frame progressive: S [ongoing] { HD anchor v; CMP VP [gerund] }
+    frame verb: VP { HD anchor v; agree VP, HD: form }
+    linearizer S { place HD < CMP }
+    word is: perfect, progressive
+    word go: verb { 'gone' [participle]; 'going' [gerund] }""")
+    for sentence in "is gone", "is going":
+        assert model.generate(model.best_mobile(sentence).text) == sentence
