@@ -109,7 +109,8 @@ class Engine:
             words = displayed_words(sentence)
             readings = self.plain_tokeniser.read_sentence(words) if words else []
             return [token for word in readings for token in word.tokens]
-        return [self._respell(token, first=not at) for at, token in enumerate(sentence)]
+        tokens = [self._respell(token, first=not at) for at, token in enumerate(sentence)]
+        return self.plain_tokeniser.with_viable_opening(tokens)
 
     def _respell(self, token: str, *, first: bool) -> str:
         """Return *token* in the lexicon's capitals and accents, lest it pass for an unknown one."""

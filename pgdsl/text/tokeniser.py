@@ -111,8 +111,7 @@ class Tokeniser:
 
         def misfit(opening: Word) -> tuple[int, float]:
             words = *readings[:first], opening, *readings[first + 1 :]
-            bits = surprisal_of([token for word in words for token in word.tokens])
-            reached = [each for each in bits if each < math.inf]
+            reached = _finite(surprisal_of([token for word in words for token in word.tokens]))
             return -len(reached), sum(reached)
 
         pieces = readings[first].pieces
@@ -122,6 +121,14 @@ class Tokeniser:
             for token in self._opening_spellings(pieces[at].text)
         ]
         return min(openings, key=misfit, default=readings[first])
+
+    def with_viable_opening(self, tokens: list[str]) -> list[str]:
+        """Return *tokens*, without the first one's capital if the grammar then gets further."""
+        score = self._surprisal_of
+        if not (score and tokens and tokens[0] and (both := self._opening_spellings(tokens[0]))):
+            return tokens
+        versions = ([each, *tokens[1:]] for each in both)
+        return max(versions, key=lambda each: (len(_finite(score(each))), each == tokens))
 
     def _opening_spellings(self, text: str) -> list[str]:
         """Return the two words that *text* can be at the start of a sentence, or else none."""
@@ -249,3 +256,7 @@ class Tokeniser:
             return self.settings.letter_case is LetterCase.LOWER
         letters = "".join(self.vocabulary)
         return letters == letters.lower()
+
+
+def _finite(surprisals: Sequence[float]) -> list[float]:
+    return [each for each in surprisals if each < math.inf]

@@ -49,3 +49,10 @@ def test_a_small_letter_a_later_word_and_case_keep_are_taken_as_written():
 def test_a_grammar_of_rules_has_its_words_as_they_are_displayed():
     rules = "%start S\nS -> 'Will' 'laughs' [0.1]\nS -> 'will' 'Ann' [0.9]"
     assert tokens("Will Ann", rules) == ["Will", "Ann"]
+
+
+def test_a_list_of_tokens_keeps_its_capital_unless_the_other_word_gets_further():
+    model = pgdsl.Model.from_text(GRAMMAR)
+    assert model.count_parses(["Will", "Ann"]) == model.count_parses("Will Ann") == 1
+    assert model.count_parses(["will", "laughs"]) == 0
+    assert model.engine.tokens(["Will"]) == ["Will"]
