@@ -154,7 +154,10 @@ class _Counter:
         found.sentences += 1
         found.spellings.update([token.word for token in tokens])
         nodes = [node for node in nodes_of(tokens, self._table) if node.category]
-        found.uses.update([self._use(node) for node in nodes if len(node.functions) < 2])
+        unplaced = _wh_outside_questions(nodes)
+        found.uses.update(
+            [self._use(node, node not in unplaced) for node in nodes if len(node.functions) < 2]
+        )
         for node in nodes:
             if node.category == CLAUSE and "finite" in node.meaning.word_features:
                 _count_orders(node, found)
@@ -162,10 +165,10 @@ class _Counter:
                 shown = node.meaning.antecedent, node.is_relative
                 found.references[Reference(noun.meaning.frames[0], noun.form, *shown)] += 1
 
-    def _use(self, node: Node) -> Use:
+    def _use(self, node: Node, is_placed: bool = True) -> Use:
         branches = [self._branch(each) for each in node.branches if each.functions]
         branches.sort(key=_NUMBER)
-        function = node.functions[-1] if node.functions else ""
+        function = node.functions[-1] if node.functions and is_placed else ""
         shape = self._shape(
             function, node.category, node.meaning, node.phrase_features, tuple(branches)
         )
@@ -178,6 +181,18 @@ class _Counter:
         features = _clause_features(node) if node.category == CLAUSE else ()
         use = self._use(node) if len(node.functions) > 1 else None
         return self._branch_with(node.functions, node.category, features, "", use)
+
+
+def _wh_outside_questions(nodes: Sequence[Node]) -> set[Node]:
+    """Return the wh-phrases that ask nothing, as in *what he did was wrong*.
+
+    A grammar has them only in questions, so counting these would crowd out its yes-no questions.
+    """
+    phrases = {n for n in nodes if "+WH" in n.meaning.word_features and not n.is_relative}
+    asked = [node for node in nodes if "interrogative" in node.phrase_features] if phrases else []
+    for node in asked:
+        asked += node.branches
+    return phrases.difference(asked)
 
 
 def _clause_features(clause: Node) -> tuple[str, ...]:

@@ -115,16 +115,19 @@ class FrameReader:
                 features = narrower
         return features
 
-    def _find_feet(self) -> dict[tuple[str, str], int]:
-        """Return the features that any foot allows, for each function and category."""
-        feet: dict[tuple[str, str], int] = defaultdict(int)
+    def _find_feet(self) -> dict[tuple[str, str], tuple[int, ...]]:
+        """Return the features of each foot, by function and category.
+
+        They are kept apart: a complement may be finite or of any level, but not finite and main.
+        """
+        feet: dict[tuple[str, str], set[int]] = defaultdict(set)
         for frame in self._compiled.frames.values():
-            feet[ROOT, frame.category] = self._compiled.root
+            feet[ROOT, frame.category].add(self._compiled.root)
             for variant in frame.variants:
                 for segment in variant.phrase_segments.values():
                     for option in segment.options:
-                        feet[segment.function, option.name] |= option.features
-        return dict(feet)
+                        feet[segment.function, option.name].add(option.features)
+        return {place: tuple(sorted(each)) for place, each in feet.items()}
 
     def _find_listed(self, category: str, lemma: str, form: str) -> list[Lexeme]:
         lexicon = self._compiled.lexicon
@@ -156,7 +159,7 @@ class FrameReader:
     ) -> tuple[Reading | None, list[tuple[Use, str]]]:
         """Return the reading of a word, and the function of each branch that has a choice."""
         features = self.features(shape.meaning.word_features + shape.phrase_features)
-        root = self._feet.get((function, shape.category), self._space.anything)
+        feet = self._feet.get((function, shape.category), (self._space.anything,))
         names = [name for name in shape.meaning.frames if name in self._compiled.frames]
         if habit.is_reflexive:
             names.sort(key=self._takes_object.__getitem__)
@@ -171,7 +174,7 @@ class FrameReader:
                 for name, branch in zip(functions, branches, strict=True)
             )
             for lemma, frame, word in candidates:
-                if fit := self._fit(frame, word, features, root, placed):
+                if fit := self._fit(frame, word, features, feet, placed):
                     variant, selected = fit
                     places = tuple(each[:2] for each in placed)
                     chosen = [(b.use, f) for b, f in zip(branches, functions, strict=True) if b.use]
@@ -189,11 +192,11 @@ class FrameReader:
         if branch.use is None or branch.category == "NP" or function == branch.functions[-1]:
             return self.features(branch.features)
         shape, lemma, form = branch.use
-        foot = self._feet.get((function, branch.category), 0)
+        feet = self._feet.get((function, branch.category), ())
         word = self.features(shape.meaning.word_features)
         lexemes = self._listed(branch.category, lemma, form)
         roots = (root for lexeme in lexemes for root in self._roots_of(lexeme, word))
-        return next((root for root in roots if self._space.is_possible(root & foot)), 0)
+        return next((r for r, foot in product(roots, feet) if self._space.is_possible(r & foot)), 0)
 
     def _find_variants_taking(self, frame: str, functions: tuple[str, ...]) -> list[Variant]:
         """Return the variants that take just these *functions*, the least marked first."""
@@ -210,15 +213,15 @@ class FrameReader:
         return groups
 
     def _find_variant(
-        self, frame: str, word: int, features: int, root: int, placed: tuple[_Placed, ...]
+        self, frame: str, word: int, features: int, feet: Sequence[int], placed: Sequence[_Placed]
     ) -> tuple[Variant, int] | None:
         """Return the variant that fits and is least marked, and what its branches select."""
         space, decisive = self._space, self._compiled.decisive
         variants = self._variants_taking(frame, tuple(sorted([each[0] for each in placed])))
-        for variant in variants:
+        for variant, foot in product(variants, feet):
             # Of what a tagger says, only what tells variants apart has to be right.
             told = decisive[variant.category] | self._stated_by_frames[variant.category]
-            if not (state := variant.begin(root & space.keep(features, told))):
+            if not (state := variant.begin(foot & space.keep(features, told))):
                 continue
             anchor = variant.anchor
             state = variant.attach(state, anchor, word & anchor.options[0].features)

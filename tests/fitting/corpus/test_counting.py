@@ -163,3 +163,56 @@ def test_a_table_may_have_a_relation_in_capitals_and_a_misspelt_category_is_name
     )
 
     assert fit.notes[-1] == "the grammar has no frame for dp"
+
+
+EMBEDDING = """
+use std.clauses
+use std.phrases
+use std.english-inflection
+
+topology S = F1 F2 | M1
+
+linearizer S {
+  F1 -> F2 when interrogative, has SUBJ[+WH] place +WH
+  F1 -> F2 when interrogative, no SUBJ[+WH]
+  F1 -> F2 when not interrogative
+  F2 -> M1                                   place own CMPR < own SUBJ
+  M1 -> end                                  place HD < IOBJ < DOBJ < MOD* < CMP
+}
+
+extend clause { CMPR? 'that' when subordinate, declarative, finite }
+
+word she: personal-pronoun [third, sg]
+word who: wh-pronoun
+word laugh: intransitive
+word claim: that-verb
+word try: to-verb
+"""
+SHE, LAUGHED = "she she PRON PRP Case=Nom {} nsubj", f"laughed laugh VERB VBD {PAST} {{}}"
+
+
+def counted_embedding(text, folder):
+    (folder / "text.conllu").write_text(text)
+    pgdsl.Model.from_text(EMBEDDING).count_weights(folder / "text.conllu").save(folder / "w.pg")
+    return pgdsl.Model.from_text(f'{EMBEDDING}use "{folder / "w.pg"}"')
+
+
+def test_a_complement_without_that_counts_against_that(tmp_path):
+    start = SHE.format(2), f"claimed claim VERB VBD {PAST} 0 root"
+    bare = conllu(*start, SHE.format(4), LAUGHED.format("2 ccomp"))
+    full = conllu(*start, "that that SCONJ IN _ 5 mark", SHE.format(5), LAUGHED.format("2 ccomp"))
+
+    model = counted_embedding(bare * 400 + full * 100, tmp_path)
+
+    cost = bits(model, "she claimed that she laughed") - bits(model, "she claimed she laughed")
+    assert cost == pytest.approx(2, abs=0.1)
+
+
+def test_a_wh_word_outside_a_question_is_not_counted(tmp_path):
+    who, laughed = "who who PRON WP PronType=Int 2 nsubj", LAUGHED.format("0 root")
+    asks = "? ? PUNCT . _ 2 punct"
+    text = conllu(SHE.format(2), laughed) * 400 + conllu(who, laughed) * 400
+
+    model = counted_embedding(text + conllu(SHE.format(2), laughed, asks) * 200, tmp_path)
+
+    assert bits(model, "who laughed") - bits(model, "she laughed") > 6
