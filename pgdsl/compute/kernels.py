@@ -59,7 +59,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, started: event.Event) -> None:
         if not self.announced and started.data["dispatcher"].__module__.startswith("pgdsl."):
             self.announced = True
-            logging.getLogger("pgdsl").info("preparing machine code; this happens only once")
+            logging.getLogger("pgdsl").info("preparing machine code, which later runs reuse")
 
     def on_end(self, _: event.Event) -> None:
         pass
