@@ -14,13 +14,36 @@ from pgdsl.scoring.measures.measure import Combine
 from pgdsl.studies.run_tables import POSITION_COLUMNS, has_spans, has_tokens, measure_of, word_keys
 
 CELL = ["block", "item", "condition"]
-STIMULUS = ("beam", "stimulus", "item")
+STIMULUS = ("beam", "copy", "stimulus", "item")
 #: The columns that place a row along its sentence, the most telling first.
 PLACES = ("region", "offset", "position", "token_id")
 #: The columns that tell one stimulus from another.
 IDENTITIES = ("stimulus_id", "sentence_id", "sentence")
 
 _MOST_LABELS = 64
+
+
+def find_copies(table: Table, item: str, columns: Sequence[str]) -> pl.Series:
+    """Return a label for each row that tells apart the runs or participants in one table.
+
+    Those number their stimuli alike. The label is from the first of *columns* that separate rows
+    at the same place of the same stimulus.
+    """
+    copies = pl.repeat("", len(table), eager=True)
+    if not (places := _position_columns(table)) and not has_spans(table):
+        return copies
+    names = {item, *places, *filter(None, map(table.find, ("beam", "region", *IDENTITIES)))}
+    keys = pl.DataFrame([table.keys(name) for name in names]).to_struct("place").to_frame()
+    count = keys.n_unique()
+    for column in columns:
+        finer = copies + "\0" + table.keys(column)
+        if count < len(table) and (more := keys.with_columns(copy=finer).n_unique()) > count:
+            copies, count = finer, more
+    return copies
+
+
+def _position_columns(table: Table) -> set[str]:
+    return set(filter(None, map(table.find, {*PLACES, *POSITION_COLUMNS} - {"region"})))
 
 
 def choose_combination(
@@ -69,7 +92,7 @@ def _is_repeated(rows: pl.DataFrame) -> bool:
 
 def _once_a_word(table: Table, rows: pl.DataFrame) -> pl.Expr:
     """Return 0 for a word's later tokens if they only repeat its value, and otherwise 1."""
-    words = word_keys(table)[rows["row"]]
+    words = word_keys(table)[rows["row"]].hstack(rows.select("copy", "item"))
     if words.with_columns(rows["value"]).n_unique() > words.n_unique():
         return pl.lit(1)
     return pl.col("row").is_in(rows["row"].filter(words.to_struct().is_first_distinct()).to_list())
@@ -129,7 +152,7 @@ def refuse_shared_cells(table: Table, rows: pl.DataFrame) -> None:
 
 def _repetitions(table: Table, rows: pl.DataFrame) -> pl.Expr:
     """Count how often each row's place has come up in its stimulus."""
-    positions = set(filter(None, map(table.find, {*PLACES, *POSITION_COLUMNS} - {"region"})))
+    positions = _position_columns(table)
     if table.find("token", "word") and not positions:
         return pl.lit(1)  # Nothing says where these words stand.
     # Where stimuli have names, different texts at one place are pieces of one word or region.

@@ -21,6 +21,7 @@ from pgdsl.studies.factorial.cells import (
     PLACES,
     STIMULUS,
     choose_combination,
+    find_copies,
     find_gaps,
     refuse_shared_cells,
 )
@@ -104,6 +105,9 @@ def measure_design(table: Table, design: Design) -> Measurements:
         dict.fromkeys(map(table.require, [*filter(None, [table.find("beam")]), *design.per]))
     )
     axis = next(filter(None, map(table.find, PLACES)), None)
+    for name in design.factors:
+        advice = "name the column of conditions with --factor;"
+        table.require(name, advice=advice if name == "condition" else None)
     rows = _read_rows(table, design, item, per, axis)
     factors = _read_factors(table, design, rows["chosen"])
     if repeated := [c for c in factors if c in (item, *per)]:
@@ -154,12 +158,15 @@ def _read_rows(
         raise InputError(f"{measure} is a mean already", hint="leave out --mean.")
     identity = table.find(*IDENTITIES)
     model = model_of(table, measure)
+    copies = find_copies(table, item, [*per, *design.factors, *design.where])
+    owners = pl.DataFrame({"copy": copies, "item": table.keys(item)})
+    sizes = _span_sizes(table, model) if has_spans(table) else _word_sizes(table, model, owners)
     rows = pl.DataFrame(
         {
-            "item": table.keys(item),
+            **owners.to_dict(),
             "value": table.numbers(measure, allow_missing=True, allow_infinite=True),
             "order": _reading_order(table),
-            **(_span_sizes(table, model) if has_spans(table) else _word_sizes(table, model)),
+            **sizes,
             "status": cells_of(table, f"status{model}"),
             "end": is_end(table),
             "final_stop": is_true(table, "final_stop"),
@@ -178,8 +185,8 @@ def _read_rows(
     end, skipped = pl.col("end"), pl.col("status") == "skipped"
     # The end of a sentence goes with the word or region before it. An empty one is no obstacle.
     is_blank = (cells_of(table, "text") == "") & has_spans(table)
-    owners = pl.when(pl.col("chosen") | ~pl.col("is_blank")).then(pl.col("chosen", "block"))
-    before = owners.forward_fill().shift().over(STIMULUS)
+    spoken = pl.when(pl.col("chosen") | ~pl.col("is_blank")).then(pl.col("chosen", "block"))
+    before = spoken.forward_fill().shift().over(STIMULUS)
     return (
         rows.with_columns(chosen=chosen, block=block, is_blank=is_blank)
         .sort("order")
@@ -227,15 +234,18 @@ def _span_sizes(table: Table, model: str) -> dict[str, pl.Series]:
     return {"words": words, "unknown": unknown.fill_nan(0), "is_scored": (words > 0) | has_mean}
 
 
-def _word_sizes(table: Table, model: str) -> dict[str, pl.Series]:
-    """Return what `_span_sizes` does, for words or tokens. A word goes with its first token."""
+def _word_sizes(table: Table, model: str, owners: pl.DataFrame) -> dict[str, pl.Series]:
+    """Return what `_span_sizes` does, for words or tokens. A word goes with its first token.
+
+    *owners* has each row's copy and item, since the sentences of several runs share their numbers.
+    """
     is_scored = cells_of(table, f"status{model}") != "skipped"
     is_word = is_scored & ~is_true(table, "is_mark")
     if column := word_column(table):
         shown = table.frame[column].str.strip_chars()
         is_word = is_word & ~shown.is_in([text for text in shown.unique() if is_mark(text)])
     if has_tokens(table):
-        tokens = word_keys(table).with_columns(is_scored=is_scored)
+        tokens = word_keys(table).hstack(owners).with_columns(is_scored=is_scored)
         is_word = is_word & tokens.to_struct().is_first_distinct()
     unknown = is_unknown(table, model).cast(pl.Float64)
     return {"words": is_word.cast(pl.Float64), "unknown": unknown, "is_scored": is_scored}
@@ -258,8 +268,7 @@ def _read_factors(table: Table, design: Design, chosen: pl.Series) -> dict[str, 
         raise InputError(f"no row of {table.name} meets all the restrictions")
     factors = {}
     for name, wanted in design.factors.items():
-        advice = "name the column of conditions with --factor;" if name == "condition" else None
-        column = table.require(name, advice=advice)
+        column = table.require(name)
         present = table.keys(column).filter(chosen).unique(maintain_order=True).to_list()
         levels = factors[column] = _checked_levels(table, column, wanted) or present
         if "" in levels:
@@ -294,7 +303,7 @@ def _describe_measure(
     scope = "; ".join(f"{name} {', '.join(levels)}" for name, levels in design.where.items())
     scope = scope or "the whole stimulus"
     yield f"measure: {meaning} over {scope}{f', in {unit}' if unit else ''}."
-    marks = chosen.group_by("stimulus").agg(pl.col("final_stop", "end").any())
+    marks = chosen.group_by("copy", "stimulus").agg(pl.col("final_stop", "end").any())
     if "final_stop" in table.columns and unit:
         yield f"final stop: {_inclusion(marks['final_stop'])}."
     else:

@@ -15,6 +15,7 @@ from pgdsl.drawing.plots import COLOURS, MARKERS, saved_figure
 from pgdsl.errors import InputError
 from pgdsl.io.files import StrPath
 from pgdsl.parsing.scores import END_OF_SENTENCE
+from pgdsl.studies.factorial.cells import STIMULUS
 from pgdsl.studies.factorial.designs import Measurements, describe_labels
 from pgdsl.studies.factorial.statistics import Estimate, estimate_mean
 
@@ -120,9 +121,7 @@ def plot_profile(measured: Measurements, path: StrPath) -> None:
     for block in measured.blocks:
         labels = {name: label for name, label in block.labels.items() if name != measured.axis}
         in_block = pl.col("block") == "\0".join(block.labels.values())
-        is_kept = in_block.any().over("beam", "stimulus", "item") & pl.col("item").is_in(
-            block.items
-        )
+        is_kept = in_block.any().over(STIMULUS) & pl.col("item").is_in(block.items)
         panels.setdefault(describe_labels(labels), rows.filter(is_kept))
     # A single panel has room for the words of an example to stand upright.
     width = 8 if len(panels) == 1 and (rows["shown"] != "").any() else 4.4
@@ -164,7 +163,7 @@ def _example(rows: pl.DataFrame) -> tuple[str, dict[str, list[str]]]:
     places = pl.col("place").n_unique().over("item")
     item = rows.filter(places == places.max())["item"][0]
     words = rows.filter(pl.col("item") == item).sort("condition", "order")
-    texts = words.group_by("place", "condition", "beam", "stimulus", maintain_order=True).agg(
+    texts = words.group_by("place", "condition", *STIMULUS, maintain_order=True).agg(
         pl.col("shown").str.join(" ")
     )
     wordings = texts.group_by("place").agg(pl.col("shown").unique(maintain_order=True))

@@ -278,3 +278,69 @@ def test_bits_and_nats_are_not_mixed():
     table = pl.DataFrame(run_table()).with_columns(unit=pl.Series(["bits", "nats"] * 24))
     with pytest.raises(InputError, match="rows in nats and others in bits"):
         analyse(table, "condition")
+
+
+def two_runs(**options):
+    """One grammar's end costs 1 bit, the other's 2, and only the second knows *yak*."""
+    stimuli = {
+        "item": [1, 1, 2, 2, 3, 3],
+        "condition": ["a", "b"] * 3,
+        "sentence": [f"{n} {v}" for n in ("owl", "cat", "yak") for v in ("hoots", "naps")],
+    }
+    grammar = "%start S\nS -> N V [1] | N V 'now' [{}]\nV -> 'hoots' [1] | 'naps' [3]\nN -> {}"
+    texts = {"x": (1, "'owl' | 'cat'"), "y": (3, "'owl' | 'cat' | 'yak' | 'elk'")}
+    return {
+        name: Model.from_text(grammar.format(*parts))
+        .score_stimuli(stimuli, eos=True, **options)
+        .to_polars()
+        .with_columns(run=pl.lit(name))
+        for name, parts in texts.items()
+    }
+
+
+@pytest.mark.parametrize("by", ["word", "token"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"eos": True},
+        {"eos": True, "where": {"position": 2}},
+        {"drop_unknown": True, "where": {"position": 1}},
+        {"mean": True},
+    ],
+)
+def test_each_run_in_a_table_is_analysed_as_if_it_were_alone(by, options):
+    runs = two_runs(by=by)
+    both = pl.concat(runs.values())
+    apart = analyse(both, "condition", per="run", **options).means.to_polars()
+    for name, table in runs.items():
+        alone = analyse(table, "condition", **options).means.to_polars()
+        assert apart.filter(run=name).drop("run").equals(alone)
+        where = {**options.get("where", {}), "run": name}
+        assert (
+            analyse(both, "condition", **options | {"where": where}).means.to_polars().equals(alone)
+        )
+
+
+def test_the_end_of_a_sentence_stays_with_its_own_run():
+    both = pl.concat(two_runs().values())
+    means = analyse(both, ["run", "condition"], where={"position": 2}, eos=True).means
+    assert means["mean"][::2] == pytest.approx([2 + 1, 2 + 2])
+
+
+def test_a_profile_s_panel_has_only_its_own_run(monkeypatch, tmp_path):
+    drawn = []
+    monkeypatch.setattr(
+        "pgdsl.studies.factorial.plots._draw_series",
+        lambda panel, labels, series, lines: drawn.append([each.mean for each in series["a"]]),
+    )
+    analysis = analyse(pl.concat(two_runs().values()), "condition", per="run")
+    analysis.plot("profile", tmp_path / "p.svg")
+    assert drawn == [pytest.approx([1, 2]), pytest.approx([2, 2])]
+
+
+def test_tokens_of_runs_on_different_items_are_different_words():
+    first, second = two_runs(by="token").values()
+    both = pl.concat([first, second.with_columns(item=pl.col("item") + "0")])
+    both = both.with_columns(letters=pl.col("word").str.len_chars())
+    assert analyse(both, "condition", mean=True).means["mean"][0] == pytest.approx(9 / 5)
+    assert analyse(both, "condition", measure="letters").means["mean"] == [8, 7]
