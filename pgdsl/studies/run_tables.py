@@ -10,6 +10,7 @@ from pgdsl.parsing.scores import END_OF_SENTENCE
 from pgdsl.scoring.measures.catalogue import MEASURES
 from pgdsl.scoring.measures.measure import Measure
 from pgdsl.scoring.runs.options import Unit
+from pgdsl.text.tokens import is_mark
 
 WORD_COLUMNS = ("word", "token")
 POSITION_COLUMNS = (
@@ -87,6 +88,15 @@ def word_column(table: Table) -> str | None:
     # The user's own words lack a stop that the run added, but may also be each sentence's target.
     ours, theirs = (table.frame[name].str.strip_chars(" .") for name in ("token", word))
     return word if ours.equals(theirs) else "token"
+
+
+def are_marks(table: Table) -> pl.Series:
+    """Tell which rows are for punctuation that stands alone, by its tag or by its look."""
+    flags = is_true(table, "is_mark")
+    if column := word_column(table):
+        shown = table.frame[column].str.strip_chars()
+        return flags | shown.is_in([text for text in shown.unique() if is_mark(text)])
+    return flags
 
 
 def is_text(table: Table, column: str) -> bool:

@@ -27,6 +27,7 @@ from pgdsl.studies.factorial.cells import (
 )
 from pgdsl.studies.run_tables import (
     POSITION_COLUMNS,
+    are_marks,
     cells_of,
     has_spans,
     has_tokens,
@@ -38,7 +39,6 @@ from pgdsl.studies.run_tables import (
     word_column,
     word_keys,
 )
-from pgdsl.text.tokens import is_mark
 
 MAX_CONDITIONS = 64
 _FAILURES = ["impossible", "unknown_word", "lost_to_beam", "too_long", "unfinished"]
@@ -240,10 +240,7 @@ def _word_sizes(table: Table, model: str, owners: pl.DataFrame) -> dict[str, pl.
     *owners* has each row's copy and item, since the sentences of several runs share their numbers.
     """
     is_scored = cells_of(table, f"status{model}") != "skipped"
-    is_word = is_scored & ~is_true(table, "is_mark")
-    if column := word_column(table):
-        shown = table.frame[column].str.strip_chars()
-        is_word = is_word & ~shown.is_in([text for text in shown.unique() if is_mark(text)])
+    is_word = is_scored & ~are_marks(table)
     if has_tokens(table):
         tokens = word_keys(table).hstack(owners).with_columns(is_scored=is_scored)
         is_word = is_word & tokens.to_struct().is_first_distinct()

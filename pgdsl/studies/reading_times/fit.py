@@ -26,7 +26,13 @@ from pgdsl.studies.reading_times.responses import ResponseKind, read_responses
 from pgdsl.studies.reading_times.subwords import subword_surprisals
 from pgdsl.studies.reading_times.texts import Places, find_places
 from pgdsl.studies.reading_times.timed_words import TimedWords, split_by_beam
-from pgdsl.studies.run_tables import is_unknown, model_endings, read_run, surprisal_columns
+from pgdsl.studies.run_tables import (
+    are_marks,
+    is_unknown,
+    model_endings,
+    read_run,
+    surprisal_columns,
+)
 
 MAX_LAGS = 10
 MAX_FOLDS = 100
@@ -313,7 +319,7 @@ def _reasons_to_leave_out(
         flags = [is_unknown(run, model) for run in runs for model in model_endings(run)]
         reasons["unknown"] = np.any(flags, axis=0)
     if drop_final:
-        reasons["last in a sentence"] = places.is_sentence_final
+        reasons["last in a sentence"] = places.ends_sentence(~are_marks(timed.words).to_numpy())
     return reasons
 
 

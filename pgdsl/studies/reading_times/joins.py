@@ -13,7 +13,8 @@ from pgdsl.prose import counted, list_some
 from pgdsl.scoring.stimuli.values import ITEM_COLUMNS, SUBJECT_COLUMNS
 from pgdsl.studies.run_tables import POSITION_COLUMNS, WORD_COLUMNS, is_text, word_column
 
-_TEXT_COLUMNS = (*ITEM_COLUMNS, "story", "text_id", "stimulus_id", "sentence_id")
+_ITEM_COLUMNS = (*ITEM_COLUMNS, "story", "text_id")
+_TEXT_COLUMNS = (*_ITEM_COLUMNS, "stimulus_id", "sentence_id")
 #: What eye trackers' reports and corpora call these.
 _WORD_COLUMNS = (*WORD_COLUMNS, "ia", "ia_label")
 _SUBJECT_COLUMNS = (*SUBJECT_COLUMNS, "recording_session_label", "sub_id", "pp_nr")
@@ -28,6 +29,8 @@ class Join:
 
     #: For each word, the labels of its text and then its position.
     keys: pl.DataFrame
+    #: The columns of *keys* that hold those labels, with the item's first.
+    labels: list[str]
     word_of_time: Integers
     previous_word: Integers
     notes: list[str]
@@ -109,7 +112,18 @@ def join_times(
         notes.append(f"no reading time for {counted(untimed.size, 'row')} of {words.name}: {rows}.")
     notes += [f"left out, since {fault}."] if mismatches.size else []
     word_of_time[mismatches] = -1
-    return Join(word_keys, word_of_time, _look_up(_shifted(word_keys, -1), word_keys), notes)
+    previous_word = _look_up(_shifted(word_keys, -1), word_keys)
+    return Join(word_keys, _item_first(word_keys, on), word_of_time, previous_word, notes)
+
+
+def _item_first(keys: pl.DataFrame, on: Mapping[str, str]) -> list[str]:
+    """Folds go by item, whichever key was named first."""
+    names = {
+        key: set(map(fold_name, pair))
+        for key, pair in zip(keys.columns[:-1], on.items(), strict=False)
+    }
+    usual = set(map(fold_name, _ITEM_COLUMNS))
+    return sorted(names, key=lambda key: (not names[key] & usual, "condition" in names[key]))
 
 
 def _refuse_renumbered_texts(

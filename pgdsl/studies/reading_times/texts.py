@@ -30,6 +30,12 @@ class Places:
         """Return the words' rows in the order of reading."""
         return np.lexsort((self.in_sentence, self.sentence))
 
+    def ends_sentence(self, is_word: Flags) -> Flags:
+        """Tell which rows are a sentence's last word, or marks that stand alone after it."""
+        last_word = np.zeros(self.sentence.max() + 1, int)
+        np.maximum.at(last_word, self.sentence[is_word], self.in_sentence[is_word])
+        return np.asarray(self.in_sentence >= last_word[self.sentence])
+
     def passages(self, used: Flags, folds: int) -> Integers:
         """Return a number for each *used* word, which is the same for neighbours.
 
@@ -56,7 +62,8 @@ def _numbered(labels: pl.DataFrame, parts: Integers, used: Flags) -> Integers:
 
 def find_places(words: Table, join: Join) -> Places:
     """Return the places of *words*. Sentences are those of the run, or else end at stops."""
-    keys = join.keys if join.keys.width > 1 else join.keys.select(text_0=0, position="position")
+    keys = join.keys.select(*join.labels, "position")
+    keys = keys if join.labels else keys.select(text_0=0, position="position")
     texts, position = keys.drop("position"), pl.col("position")
     frame = keys.with_row_index("row").with_columns(text=texts.to_struct().rank("dense"))
     if column := words.find("sentence_id"):

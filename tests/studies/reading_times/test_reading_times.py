@@ -298,3 +298,27 @@ def test_the_linear_baseline_gives_gpt3_its_eleven_thousandths_on_natural_storie
     assert float(done.rows[0]["gain"]) == pytest.approx(0.011, abs=0.001)
     assert "'peeked' for 'peaked'" in done.err
     assert pl.read_csv(tmp_path / "joined.csv", null_values="NA").height == 9317
+
+
+@pytest.mark.parametrize("marks", [["."], ["?", "''"]])
+def test_the_last_word_is_dropped_when_its_stop_has_a_row_of_its_own(marks):
+    last = WORDS.filter(position=LENGTH)
+    rows = [
+        last.with_columns(pl.col("position", "token_id") + step, token=pl.lit(mark))
+        for step, mark in enumerate(marks, start=1)
+    ]
+    gains = fit(pl.concat([WORDS, *rows]), drop_final=True).gains
+    assert gains["words"] == [ITEMS * (LENGTH - 3)]
+    assert gains["gain"] == pytest.approx(fit(drop_final=True).gains["gain"])
+
+
+@pytest.mark.parametrize(("item", "factor"), [("item", "gap"), ("frame", "condition")])
+def test_an_item_stays_in_one_fold_whichever_key_is_named_first(item, factor):
+    labels = {item: (pl.col("old") + 1) // 2, factor: pl.col("old") % 2}
+    words, times = (t.rename({"item": "old"}).with_columns(**labels) for t in (WORDS, TIMES))
+    usual, turned = (
+        fit(words, times, on={first: first, second: second, "position": "zone"})
+        for first, second in ((item, factor), (factor, item))
+    )
+    assert turned.joined().filter("in_fit").select(item, "cv_fold").n_unique() == ITEMS // 2
+    assert turned.gains.to_polars().equals(usual.gains.to_polars())
