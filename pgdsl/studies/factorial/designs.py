@@ -301,7 +301,12 @@ def _describe_measure(
     scope = scope or "the whole stimulus"
     yield f"measure: {meaning} over {scope}{f', in {unit}' if unit else ''}."
     marks = chosen.group_by("copy", "stimulus").agg(pl.col("final_stop", "end").any())
-    if "final_stop" in table.columns and unit:
+    # The column is the first model's, and another may score a stop that this one skips.
+    if (
+        "final_stop" in table.columns
+        and unit
+        and not model_of(table, table.require(design.measure))
+    ):
         yield f"final stop: {_inclusion(marks['final_stop'])}."
     else:
         yield "final stop: the table does not say whether it is included."

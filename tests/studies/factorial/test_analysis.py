@@ -344,3 +344,13 @@ def test_tokens_of_runs_on_different_items_are_different_words():
     both = both.with_columns(letters=pl.col("word").str.len_chars())
     assert analyse(both, "condition", mean=True).means["mean"][0] == pytest.approx(9 / 5)
     assert analyse(both, "condition", measure="letters").means["mean"] == [8, 7]
+
+
+def test_the_first_model_s_final_stop_is_not_reported_as_another_s():
+    grammar = "%start S\nS -> 'owls' V {}\nV -> 'hoot' | 'nap'"
+    bare, stopped = (Model.from_text(grammar.format(stop)) for stop in ("", "'.'"))
+    stimuli = {"item": [1, 1], "condition": ["a", "b"], "sentence": ["Owls hoot.", "Owls nap."]}
+    table = bare.score_stimuli(stimuli, also={"stopped": stopped})
+    assert "final stop: not included." in analyse(table, "condition").notes
+    notes = analyse(table, "condition", measure="surprisal_stopped").notes
+    assert "final stop: the table does not say whether it is included." in notes
