@@ -4,8 +4,9 @@ import math
 from itertools import groupby
 
 import numpy as np
+import polars as pl
 
-from pgdsl.compute.arrays import Floats
+from pgdsl.compute.arrays import Floats, Integers
 from pgdsl.errors import InputError
 from pgdsl.io.tables import Table
 from pgdsl.studies.events.options import SECONDS, EventOptions
@@ -28,8 +29,7 @@ def word_times(table: Table, options: EventOptions) -> tuple[Floats, Floats, lis
     used = [table.require(options.onset)]
     onsets = table.numbers(used[0])
     if options.soa:
-        place = "position" if "stimulus_id" in table.columns else "token_id"
-        onsets += (table.integers(place) - 1) * options.soa
+        onsets += (_places_in_stimuli(table, onsets) - 1) * options.soa
     given = options.duration if options.duration is not None else table.find("duration")
     if options.end:
         used.append(table.require(options.end))
@@ -46,6 +46,23 @@ def word_times(table: Table, options: EventOptions) -> tuple[Floats, Floats, lis
     _check_one_recording(table, onsets, options)
     _check_unit(table.name, onsets, durations, options)
     return onsets, durations, used
+
+
+def _places_in_stimuli(table: Table, onsets: Floats) -> Integers:
+    """Return each word's place from 1, having checked that *onsets* are those of whole stimuli."""
+    has_stimuli = "stimulus_id" in table.columns
+    places = table.integers("position" if has_stimuli else "token_id")
+    stimuli = cells_of(table, "stimulus_id" if has_stimuli else "sentence_id")
+    rows = pl.DataFrame({"stimulus": stimuli, "onset": onsets, "place": places})
+    rows = rows.with_columns(first=pl.min("place").over("stimulus", "onset"))
+    is_late = pl.col("first") > pl.min("place").over("stimulus")
+    if (late := rows.select(is_late).to_series()).any():
+        raise InputError(
+            f"{table.place(late.arg_true()[0])}: the onset changes within a stimulus",
+            hint="with --soa, each stimulus has one onset. Number its parts as items of their own, "
+            "or give each word's onset and leave out --soa.",
+        )
+    return places
 
 
 def _is_number(text: str) -> bool:

@@ -132,3 +132,12 @@ def test_nilearn_makes_a_regressor_of_the_centred_surprisal(path):
     expected, _ = first_level.compute_regressor(np.array(events), "glover", frames)
     assert set(design.columns) == {"word", "surprisal", "constant"}
     assert list(design["surprisal"]) == pytest.approx(list(expected[:, 0]))
+
+
+def test_a_fixed_rate_is_not_counted_on_from_an_earlier_sentence_s_start(path):
+    words = ["The", "owl", "hoots.", "The", "owl", "sleeps."]
+    story = {"position": range(1, 7), "word": words, "onset": [10, 10, 10, 20, 20, 20]}
+    with pytest.raises(InputError, match="the onset changes within a stimulus"):
+        write_events(OWLS.score_stimuli(story), path, soa=0.5)
+    write_events(run(word=words, onset=story["onset"]), path, soa=0.5)
+    assert [float(event["onset"]) for event in events_of(path)] == [10, 10.5, 11, 20, 20.5, 21]
