@@ -57,6 +57,17 @@ def is_true(table: Table, name: str) -> pl.Series:
     return cells_of(table, name).str.to_lowercase() == "true"
 
 
+def without_added_stops(table: Table) -> Table:
+    """Return the words as readers saw them: a stop that the run added is no mark, and no row."""
+    is_added = is_true(table, "added_stop")
+    if not _is_run(table) or not is_added.any():
+        return table
+    words = table.frame["word" if has_tokens(table) else "token"]
+    shown = words.str.strip_suffix(".").zip_with(is_added, words)
+    restored = attrs.evolve(table, frame=table.frame.with_columns(shown))
+    return restored.filter(~is_added | (shown != ""))
+
+
 def is_unknown(table: Table, model: str) -> pl.Series:
     """Tell which words or tokens are not in the lexicon of the model with that ending."""
     by_status = cells_of(table, f"status{model}").is_in(["unknown_class", "unknown_word"])

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from pgdsl import Model, analyse, fit_reading_times
+from pgdsl import Model, analyse, fit_reading_times, write_events
 from pgdsl.cli.output.destinations import write_result
 from pgdsl.errors import InputError
 
@@ -310,3 +310,74 @@ def test_an_unknown_word_counts_at_and_after_a_failure(by, tail):
     table = model.score_stimuli(stimuli, region_columns="first,rest", by=by)
     analysis = analyse(table, "condition", where={"region": ["first"]}, drop_unknown=True)
     assert analysis.items["item"] == ["1", "2"]
+
+
+@pytest.mark.parametrize("eos", [False, True])
+@pytest.mark.parametrize("options", [{}, {"tokenized": True, "split": True}, {"by": "token"}])
+def test_a_run_says_which_stops_it_added(options, eos):
+    model = Model.from_text(GRAMMAR)
+    lines = ["owls hoot . mice hoot", "owls hoot .", "mice hoot"]
+    options = {"add_stop": True, "eos": eos, **options}
+    for run in (
+        model.surprisal(lines, **options),
+        model.score_stimuli({"sentence": lines}, **options),
+    ):
+        added = [(row["sentence_id"], row["token"][-1]) for row in run if row["added_stop"]]
+        assert added == [(2, "."), (4, ".")]
+
+
+@pytest.mark.parametrize("tokenized", [False, True])
+@pytest.mark.parametrize("layout", ["text", "sentences", "words"])
+def test_an_added_stop_is_neither_read_nor_presented(layout, tokenized, tmp_path):
+    model = Model.from_text("S -> W S [3] | W '.' [1]\nW -> 'a' [1] | 'owl' [2] | 'hoots' [4]")
+    chance = np.random.default_rng(0)
+    texts = chance.choice(["a", "owl", "hoots"], (30, 5))
+    words = pl.DataFrame(
+        {
+            "item": np.repeat(np.arange(30) + 1, 5),
+            "position": np.tile(np.arange(5) + 1, 30),
+            "word": texts.ravel(),
+            "onset": np.repeat(np.arange(30) * 10, 5),
+        }
+    )
+    lines, options = list(map(" ".join, texts)), {"add_stop": True, "tokenized": tokenized}
+    if layout == "text":
+        run = model.surprisal(lines, **options)
+    else:
+        sentences = words.filter(position=1).select("item", "onset", sentence=pl.Series(lines))
+        run = model.score_stimuli(words if layout == "words" else sentences, **options)
+        path = tmp_path / "events.tsv"
+        write_events(run, path, onset="onset", soa=0.5)
+        events = pl.read_csv(path, separator="\t")
+        assert events["word"].to_list() == words["word"].to_list()
+        assert events["onset"].to_list() == [10 * i + j / 2 for i in range(30) for j in range(5)]
+    times = words.with_columns(RT=chance.normal(300, 20, 150), count=chance.integers(1, 99, 150))
+    fit = fit_reading_times(run, times, frequency="count", lags=0, scramble={"surprisal": model})
+    joined = fit.joined()
+    assert joined["length"].to_list() == list(map(len, words["word"]))
+    assert joined["has_stop"].sum() == 0
+    assert not any("no reading time" in note or "unscrambled" in note for note in fit.notes)
+
+
+def test_the_ends_of_several_sentences_are_not_all_given_to_the_last_region():
+    """Each sentence costs 1 bit for its noun and 1 for not going on after its stop."""
+    model = Model.from_text("S -> N '.' [1] | N '.' 'x' [1]\nN -> 'Owls' [1] | 'Mice' [1]")
+    stimuli = {"item": [1, 1, 2, 2], "condition": list("xyxy")}
+    stimuli |= {"first": ["Owls."] * 4, "last": ["Mice."] * 4}
+    words, regions = (
+        model.score_stimuli(stimuli, region_columns="first,last", eos=True, by=by)
+        for by in ("word", "region")
+    )
+    last = {"where": {"region": ["last"]}}
+    assert analyse(words, "condition", eos=True, **last).means["mean"] == pytest.approx([2, 2])
+    assert analyse(regions, "condition", eos=True).means["mean"] == pytest.approx([4, 4])
+    assert analyse(regions, "condition", **last).means["mean"] == pytest.approx([1, 1])
+    for part in (last, {"per": ["region"]}):
+        with pytest.raises(InputError, match="item 1 has several sentences"):
+            analyse(regions, "condition", eos=True, **part)
+
+
+def test_no_stop_is_added_after_a_closing_quote_in_a_cell_of_its_own():
+    model = Model.from_text("S -> 'owls' '.' [3] | 'owls' '.' '.' [1]")
+    run = model.score_regions([["owls.", '"']], add_stop=True, eos=True)
+    assert sum(run["surprisal"]) == pytest.approx(math.log2(4 / 3))

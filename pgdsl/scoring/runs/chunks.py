@@ -9,10 +9,10 @@ from pgdsl.errors import InputError
 from pgdsl.prose import MOST_LISTED, list_some
 from pgdsl.scoring.models.protocol import WordReader
 from pgdsl.scoring.runs.options import RunOptions
-from pgdsl.scoring.stimuli.alignment import Alignment, add_stop, align, refuse_marks
+from pgdsl.scoring.stimuli.alignment import Alignment, add_stop, align, lacks_stop, refuse_marks
 from pgdsl.scoring.stimuli.sources import Source
 from pgdsl.scoring.stimuli.values import Stimuli
-from pgdsl.text.sentences import guess_language, split_sentences, with_stop
+from pgdsl.text.sentences import displayed_words, guess_language, split_sentences, with_stop
 from pgdsl.text.wrapping import Passage, Unwrapper, separate_passages
 
 # Small chunks come first, so that a short input is shared among the cores too.
@@ -26,7 +26,8 @@ class Chunk:
     """Consecutive sentences, as displayed words.
 
     *origins* has for each sentence its line number or, for stimuli, its index in *alignments*.
-    *notes* say what was assumed in cutting them.
+    *notes* say what was assumed in cutting them. *added_stops* has the indices of those that end in
+    a stop which the input lacks.
     """
 
     first_id: int
@@ -35,6 +36,7 @@ class Chunk:
     alignments: list[Alignment] = attrs.Factory(list)
     word_count: int = 0
     notes: list[str] = attrs.Factory(list)
+    added_stops: list[int] = attrs.Factory(list)
 
     def label(self, sentence: int) -> str:
         """Name the sentence at index *sentence* for a message."""
@@ -85,7 +87,7 @@ def _text_chunks(
     if language and not options.add_stop:
         batches = Unwrapper(language, tokeniser.vocabulary).passages(blocks)
     else:
-        batches = _separate_lines(blocks, options.add_stop, spaced=not tokeniser.splits_words)
+        batches = _separate_lines(blocks)
     for passages in batches:
         for words, line_numbers, line_starts in passages or ():
             if len(line_numbers) > 1 and not is_wrapped:
@@ -94,12 +96,17 @@ def _text_chunks(
                     f"joined lines that break in mid-sentence, first at line {line_numbers[0]}; "
                     "--no-split reads each line as a sentence"
                 )
-            start = 0
+            start, given = 0, words
+            if options.add_stop:
+                line = with_stop(" ".join(given), spaced=not tokeniser.splits_words)
+                words = displayed_words(line)
             for sentence in split_sentences(words, language) if language else (words,):
                 chunk.sentences.append(sentence)
                 chunk.origins.append(line_numbers[bisect_right(line_starts, start) - 1])
                 chunk.word_count += len(sentence)
                 start += len(sentence)
+                if start == len(words) and words != given:
+                    chunk.added_stops.append(len(chunk.sentences) - 1)
                 if chunk.word_count >= size:
                     yield chunk
                     chunk, size = chunk.following(), next(sizes)
@@ -108,13 +115,10 @@ def _text_chunks(
             chunk = chunk.following()
 
 
-def _separate_lines(
-    blocks: Iterable[Sequence[str]], adds_stop: bool, *, spaced: bool
-) -> Iterator[list[Passage] | None]:
+def _separate_lines(blocks: Iterable[Sequence[str]]) -> Iterator[list[Passage] | None]:
     count = 0
     for block in blocks:
-        lines = (with_stop(line, spaced=spaced) for line in block) if adds_stop else block
-        yield separate_passages(lines, count + 1) if block else None
+        yield separate_passages(block, count + 1) if block else None
         count += len(block)
 
 
@@ -130,7 +134,8 @@ def _stimulus_chunks(
     if not (options.tokenized or options.tags):
         refuse_marks(stimuli)
     for number, stimulus in enumerate(stimuli.items, start=1):
-        if options.add_stop:
+        gets_stop = options.add_stop and lacks_stop(stimulus)
+        if gets_stop:
             stimulus = add_stop(stimulus, spaced=not tokeniser.splits_words)
         alignment = align(number, stimulus, attach_marks=attach_marks)
         stimulus, words = alignment.stimulus, alignment.words
@@ -151,6 +156,8 @@ def _stimulus_chunks(
         if stimulus.critical and words:
             criticals.append(words[stimulus.critical - 1])
         chunk.sentences += sentences
+        if gets_stop:
+            chunk.added_stops.append(len(chunk.sentences) - 1)
         chunk.origins += [len(chunk.alignments)] * len(sentences)
         chunk.alignments.append(alignment)
         chunk.word_count += len(words)

@@ -22,6 +22,7 @@ def whole_texts(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         if chunk.alignments:
             yield chunk
             continue
+        plain.added_stops += (len(plain.sentences) + index for index in chunk.added_stops)
         plain.sentences += chunk.sentences
         plain.origins += chunk.origins
         plain.word_count += chunk.word_count

@@ -1,5 +1,6 @@
 """The rows that a chunk of sentences gives: which tokens each holds, and what names it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, groupby
 from operator import attrgetter
@@ -92,9 +93,20 @@ def lay_out_rows(text: TokenisedChunk, options: RunOptions) -> Rows:
         return _sentence_rows(text, options.eos)
     by_token = options.by is Level.TOKEN
     rows = _token_rows(text, options.eos) if by_token else _word_rows(text, options.eos)
+    if options.add_stop:
+        rows.labels["added_stop"] = _added_stops(text.chunk, rows, options.eos)
     if not text.chunk.alignments:
         return rows
     return _placed_in_stimuli(rows, text.chunk, list(_places(text, by_token, options.eos)))
+
+
+def _added_stops(chunk: Chunk, rows: Rows, eos: bool) -> list[bool]:
+    """Tell which *rows* of words or tokens end in a stop that the input lacks."""
+    sentences = np.array(chunk.added_stops, np.intp)
+    is_added = [False] * len(rows.passages)
+    for row in np.searchsorted(rows.passages, sentences, "right") - 1 - eos:
+        is_added[row] = True
+    return is_added
 
 
 def _spread(text: TokenisedChunk, rows: Indices, sizes: Indices, eos: bool) -> Indices:
@@ -226,6 +238,7 @@ def _region_rows(text: TokenisedChunk, eos: bool) -> Rows:
     #: By origin and cell. The cell None stands for the ends of a stimulus's sentences.
     row_of: dict[tuple[int, int | None], int] = {}
     regions = list(map(_regions, text.chunk.alignments))
+    sentence_counts = Counter(text.chunk.origins)
     # A region of several rows has no position of its own, so only its place can say when it came.
     stay_together = [
         any(len(cells) > 1 and _last_row(cells) is not None for cells in own) for own in regions
@@ -250,7 +263,8 @@ def _region_rows(text: TokenisedChunk, eos: bool) -> Rows:
             add_row(origin, cells[0].region, shown, text.count_words(shown.split()), cells)
         if eos and alignment.words:
             row_of[origin, None] = len(passages)
-            add_row(origin, END_OF_SENTENCE, END_OF_SENTENCE, 0, alignment.stimulus.cells)
+            ends = " ".join([END_OF_SENTENCE] * sentence_counts[origin])
+            add_row(origin, END_OF_SENTENCE, ends, 0, alignment.stimulus.cells)
 
     places = _places(text, by_token=True, eos=eos)
     region_of_token = [row_of[origin, None if w is None else cell] for origin, w, cell in places]

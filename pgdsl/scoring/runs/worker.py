@@ -32,7 +32,10 @@ Columns = dict[str, Sequence[Any]]
 
 _WORD_COLUMNS = ("sentence_id", "token_id", "token", "surprisal", "status")
 _SPAN_COLUMNS = ("text", "words", "surprisal", "mean_surprisal", "status", "unknown_words")
-PLACE_COLUMNS = ("position", "final_stop", "offset", "unknown_words", "is_unknown", "is_mark")
+PLACE_COLUMNS = (
+    *("position", "final_stop", "added_stop", "offset"),
+    *("unknown_words", "is_unknown", "is_mark"),
+)
 
 
 @attrs.frozen
@@ -161,8 +164,9 @@ def column_names(
         names += (measure.name + scorer.suffix for measure in scorer.options.measures)
     if len(set(names)) < len(names):
         raise InputError("two columns would have the same name", "give the models other names.")
+    added = ["added_stop"] * (options.add_stop and options.by in (Level.WORD, Level.TOKEN))
     if stimuli is None:
-        return names + ["line"] * options.line_numbers
+        return names + ["line"] * options.line_numbers + added
     names += ["stimulus_id"] * (options.by is not Level.REGION)
     if options.by in (Level.REGION, Level.SENTENCE):
         return [*names, "final_stop"]
@@ -172,7 +176,7 @@ def column_names(
     names += ["offset"] * stimuli.has_critical
     # A failure takes the place of the status unknown_class, and a tag need not look like a mark.
     names += (f"is_unknown{each.suffix}" for each in scorers if each.model.has_word_classes)
-    return names + ["is_mark"] * options.tags
+    return names + ["is_mark"] * options.tags + added
 
 
 def _tally(text: TokenisedChunk) -> Tally:

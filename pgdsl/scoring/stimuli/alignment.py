@@ -10,7 +10,7 @@ import attrs
 from pgdsl.errors import InputError
 from pgdsl.scoring.stimuli.critical import find_critical_word
 from pgdsl.scoring.stimuli.values import Stimuli, Stimulus
-from pgdsl.text.sentences import displayed_words, with_stop
+from pgdsl.text.sentences import displayed_words, has_stop, with_stop
 from pgdsl.text.tokeniser import Piece
 from pgdsl.text.tokens import fold_marks
 
@@ -93,6 +93,12 @@ def refuse_marks(stimuli: Stimuli) -> None:
                 "give the words before it with --context-column, and the word with --word-column."
             )
             raise InputError(f"a stimulus has a blank to fill in: {text[:80]}", hint)
+
+
+def lacks_stop(stimulus: Stimulus) -> bool:
+    """Tell whether *stimulus* has text that does not end in a stop."""
+    text = " ".join(cell.text for cell in stimulus.cells)
+    return bool(text.strip()) and not has_stop(text)
 
 
 def add_stop(stimulus: Stimulus, *, spaced: bool) -> Stimulus:

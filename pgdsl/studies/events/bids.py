@@ -35,6 +35,7 @@ _DESCRIPTIONS = {
     "stimulus_id": "The number of the word's stimulus.",
     "position": "The word's place in its stimulus, from 1.",
     "final_stop": "Whether the word includes the punctuation that ends its sentence.",
+    "added_stop": "Whether the model read a stop with the word, which was not presented.",
     "is_unknown": "Whether the word is not in the grammar's lexicon.",
     "is_mark": "Whether the word's tag is one of punctuation.",
 }
@@ -81,7 +82,7 @@ def _word_rows(table: Table) -> Table:
         raise InputError(f"{table.name} does not have a row for each word", "leave --by out.")
     if run_tables.cells_of(table, "beam").n_unique() > 1:
         raise InputError(f"{table.name} has each word under several beams", "run one at a time.")
-    return table.filter(~run_tables.is_end(table))
+    return run_tables.without_added_stops(table.filter(~run_tables.is_end(table)))
 
 
 def _word_column(table: Table) -> str:

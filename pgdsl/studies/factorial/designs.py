@@ -123,6 +123,8 @@ def measure_design(table: Table, design: Design) -> Measurements:
             f"no {END_OF_SENTENCE} row follows the measured words",
             hint="give --eos to pgdsl run too, and measure the last word or region.",
         )
+    if design.eos:
+        _refuse_pooled_ends(table, rows)
     refuse_shared_cells(table, rows)
     measure = table.require(design.measure)
     unit = unit_of(table, measure)
@@ -143,6 +145,19 @@ def measure_design(table: Table, design: Design) -> Measurements:
             hint=f"{notes[-1]} {_how_to_choose(factors)}",
         )
     return Measurements(design, factors, blocks, rows, axis, unit, combination, notes)
+
+
+def _refuse_pooled_ends(table: Table, rows: pl.DataFrame) -> None:
+    """The ends of a stimulus's sentences share one region, which goes with all the rest or none."""
+    is_pooled = pl.col("end") & (pl.col("shown").str.count_matches(END_OF_SENTENCE) > 1)
+    is_split = (~pl.col("chosen")).any() | (pl.col("block").n_unique() > 1)
+    pooled = rows.filter(~pl.col("is_blank")).filter(is_pooled & is_split.over(STIMULUS))
+    if len(pooled):
+        raise InputError(
+            f"item {pooled['item'][0]} has several sentences, "
+            f"and its region {END_OF_SENTENCE} holds the ends of them all",
+            hint="run without --by region, so that each end has a row, or leave out --eos.",
+        )
 
 
 def describe_labels(labels: Mapping[str, str]) -> str:

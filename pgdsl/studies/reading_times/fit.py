@@ -32,6 +32,7 @@ from pgdsl.studies.run_tables import (
     model_endings,
     read_run,
     surprisal_columns,
+    without_added_stops,
 )
 
 MAX_LAGS = 10
@@ -123,7 +124,7 @@ def fit_reading_times(
         )
     is_curved = choose(baseline, ("curves", "linear"), "baseline") == "curves"
     by_passage = choose(fold_by, ("passage", "word"), "unit of folds") == "passage"
-    sweep, table = split_by_beam(read_run(words)), read_run(times)
+    sweep, table = split_by_beam(read_run(words)), without_added_stops(read_run(times))
     first = next(iter(sweep.values()))
     keys = on if isinstance(on, Mapping) else {name: name for name in _names(on)}
     join = join_times(first, table, keys, subject, word, shift, drop_mismatches)

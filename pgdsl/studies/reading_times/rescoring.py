@@ -48,9 +48,12 @@ class Rescorer:
         table = self._model.score_stimuli(
             stimuli, measures=[self.measure], split=is_text, **options
         )
-        if len(table) != len(order):  # An added stop may have a row of its own.
+        values = np.array(table[self.measure], float)
+        if options.get("add_stop"):  # That stop may have a row of its own.
+            values = values[[not row["added_stop"] or row["token"] != "." for row in table]]
+        if len(values) != len(order):
             raise InputError(f"{self._model.name} does not give one value for each word")
-        return np.array(table[self.measure], float)
+        return values
 
     def find_options(self, values: Floats, sweep: Mapping[str, Table]) -> tuple[Options, float]:
         """Return the options that give most of the predictor's *values*, and that share of them."""

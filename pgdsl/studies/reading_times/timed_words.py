@@ -11,7 +11,7 @@ from pgdsl.errors import InputError
 from pgdsl.io.tables import Table, unique_names
 from pgdsl.studies.factorial.statistics import ROUNDING
 from pgdsl.studies.reading_times.joins import Join, shown_words
-from pgdsl.studies.run_tables import has_tokens, is_end, is_text, word_keys
+from pgdsl.studies.run_tables import has_tokens, is_end, is_text, without_added_stops, word_keys
 
 MAX_CATEGORIES = 64
 #: The export's own columns, which leave a user's column of the same name in place.
@@ -28,6 +28,7 @@ def split_by_beam(table: Table) -> dict[str, Table]:
             f"{table.name} has a row for each token, and reading times are for words",
             hint="run without --by token.",
         )
+    table = without_added_stops(table)
     if "beam" not in table.columns:
         return {"": table}
     beams = table.keys("beam")
