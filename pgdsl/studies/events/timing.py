@@ -37,6 +37,12 @@ def word_times(table: Table, options: EventOptions) -> tuple[Floats, Floats, lis
     elif isinstance(given, str) and not _is_number(given):
         used.append(table.require(given))
         durations = table.numbers(given)
+        if options.soa and options.duration is None and (durations > options.soa).any():
+            raise InputError(
+                f"the column {given} of {table.name} is longer than the time between words",
+                hint="if it is for whole stimuli, give a word's own time with --duration. "
+                f"If the words do overlap, add --duration {given}.",
+            )
     else:
         durations = np.full(len(table), float(given or 0))
     for index in np.flatnonzero(~((durations >= 0) & (durations < math.inf)))[:1].tolist():

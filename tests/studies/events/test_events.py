@@ -141,3 +141,13 @@ def test_a_fixed_rate_is_not_counted_on_from_an_earlier_sentence_s_start(path):
         write_events(OWLS.score_stimuli(story), path, soa=0.5)
     write_events(run(word=words, onset=story["onset"]), path, soa=0.5)
     assert [float(event["onset"]) for event in events_of(path)] == [10, 10.5, 11, 20, 20.5, 21]
+
+
+def test_a_whole_sentence_s_duration_is_not_given_to_each_of_its_words(path):
+    trials = {"sentence": ["the owl hoots"] * 2, "onset": [0, 10], "duration": [1.5, 1.5]}
+    table = OWLS.score_stimuli(trials)
+    with pytest.raises(InputError, match="longer than the time between words"):
+        write_events(table, path, soa=0.5)
+    for given, expected in [(0.3, 0.3), ("duration", 1.5)]:
+        write_events(table, path, soa=0.5, duration=given)
+        assert [float(event["duration"]) for event in events_of(path)] == [expected] * 6
