@@ -33,7 +33,10 @@ def word_times(table: Table, options: EventOptions) -> tuple[Floats, Floats, lis
     given = options.duration if options.duration is not None else table.find("duration")
     if options.end:
         used.append(table.require(options.end))
-        durations = table.numbers(options.end) - onsets
+        ends = table.numbers(options.end)
+        if options.soa:
+            _refuse_shared_ends(table, ends)
+        durations = ends - onsets
     elif isinstance(given, str) and not _is_number(given):
         used.append(table.require(given))
         durations = table.numbers(given)
@@ -56,10 +59,8 @@ def word_times(table: Table, options: EventOptions) -> tuple[Floats, Floats, lis
 
 def _places_in_stimuli(table: Table, onsets: Floats) -> Integers:
     """Return each word's place from 1, having checked that *onsets* are those of whole stimuli."""
-    has_stimuli = "stimulus_id" in table.columns
-    places = table.integers("position" if has_stimuli else "token_id")
-    stimuli = cells_of(table, "stimulus_id" if has_stimuli else "sentence_id")
-    rows = pl.DataFrame({"stimulus": stimuli, "onset": onsets, "place": places})
+    places = table.integers("position" if "stimulus_id" in table.columns else "token_id")
+    rows = pl.DataFrame({"stimulus": _stimuli(table), "onset": onsets, "place": places})
     rows = rows.with_columns(first=pl.min("place").over("stimulus", "onset"))
     is_late = pl.col("first") > pl.min("place").over("stimulus")
     if (late := rows.select(is_late).to_series()).any():
@@ -69,6 +70,20 @@ def _places_in_stimuli(table: Table, onsets: Floats) -> Integers:
             "or give each word's onset and leave out --soa.",
         )
     return places
+
+
+def _refuse_shared_ends(table: Table, ends: Floats) -> None:
+    """The end of a whole stimulus would make its first word last the longest."""
+    is_shared = pl.DataFrame({"stimulus": _stimuli(table), "end": ends}).is_duplicated()
+    if is_shared.any():
+        raise InputError(
+            f"{table.place(is_shared.arg_true()[0])}: several words of a stimulus have one end",
+            hint="with --soa, leave out --end and give a word's own time with --duration.",
+        )
+
+
+def _stimuli(table: Table) -> pl.Series:
+    return cells_of(table, "stimulus_id" if "stimulus_id" in table.columns else "sentence_id")
 
 
 def _is_number(text: str) -> bool:

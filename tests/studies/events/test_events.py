@@ -151,3 +151,12 @@ def test_a_whole_sentence_s_duration_is_not_given_to_each_of_its_words(path):
     for given, expected in [(0.3, 0.3), ("duration", 1.5)]:
         write_events(table, path, soa=0.5, duration=given)
         assert [float(event["duration"]) for event in events_of(path)] == [expected] * 6
+
+
+def test_a_whole_sentence_s_end_is_not_given_to_each_of_its_words(path):
+    trials = {"sentence": ["the owl hoots"] * 2, "onset": [0, 10], "stop": [1.5, 11.5]}
+    with pytest.raises(InputError, match="several words of a stimulus have one end"):
+        write_events(OWLS.score_stimuli(trials), path, soa=0.5, end="stop")
+    table = run(onset=[0, 0, 0, 10, 10, 10], stop=[0.3, 0.8, 1.5, 10.3, 10.8, 11.5])
+    write_events(table, path, soa=0.5, end="stop")
+    assert [float(event["duration"]) for event in events_of(path)] == [0.3, 0.3, 0.5] * 2
