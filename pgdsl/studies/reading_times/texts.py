@@ -69,6 +69,10 @@ def find_places(words: Table, join: Join) -> Places:
     if column := words.find("sentence_id"):
         frame = frame.with_columns(label=words.keys(column))
         follows_end = pl.col("label") != pl.col("label").shift()
+        if {"stimulus_id", "token_id"} <= set(words.columns):
+            # A word with a context of its own has a new sentence_id, but its token_id counts on.
+            frame = frame.with_columns(token=words.keys("token_id").cast(pl.Int64, strict=False))
+            follows_end &= pl.col("token").diff().ne_missing(position.diff())
     else:
         frame = frame.with_columns(label=shown_words(words).str.contains(FINAL_STOP))
         follows_end = pl.col("label").shift()

@@ -322,3 +322,11 @@ def test_an_item_stays_in_one_fold_whichever_key_is_named_first(item, factor):
     )
     assert turned.joined().filter("in_fit").select(item, "cv_fold").n_unique() == ITEMS // 2
     assert turned.gains.to_polars().equals(usual.gains.to_polars())
+
+
+def test_words_that_each_have_their_own_context_stay_in_their_sentence():
+    row = pl.int_range(pl.len()) + 1
+    cloze = WORDS.with_columns(sentence_id=row, stimulus_id=row)
+    found, usual = (fit(words, drop_final=True) for words in (cloze, WORDS))
+    assert found.joined()["position_in_sentence"].to_list() == TIMES["zone"].cast(int).to_list()
+    assert found.gains.to_polars().equals(usual.gains.to_polars())
