@@ -140,6 +140,7 @@ def fit_reading_times(
     )
     plain |= punctuation(pl.Series(texts)) if is_curved else {}
     controlled = {n: v for column in _names(controls) for n, v in timed.column(column).items()}
+    notes += timed.note_untimed_rows([*_names(predictors), *_names(controls)])
     positions = dict(zip(POSITIONS, (places.in_sentence, places.in_text), strict=True))
     unlagged = {name: each[:, None].astype(float) for name, each in positions.items() if is_curved}
     built_in = plain.keys() | unlagged.keys()

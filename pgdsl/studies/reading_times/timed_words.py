@@ -1,6 +1,6 @@
 """A table of words with its reading times: columns by word, their lags, and the export."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -70,6 +70,26 @@ class TimedWords:
             for beam, own in self.sweep.items()
             for coded, values in _coded(own, column).items()
         }
+
+    def note_untimed_rows(self, names: Sequence[str]) -> Iterator[str]:
+        """Yield a note for each column whose means are changed by rows that have no response.
+
+        Those rows belong in a rate of skipping, but not in a participant's speed.
+        """
+        for column in filter(None, (self.times.find(n) for n in names if not self.words.find(n))):
+            coded = _coded(self.times, column).values()
+            for response in self.responses:
+                is_timed = response.is_not_null().to_numpy()
+                shifts = (
+                    self.mean_by_word(values)
+                    - self.mean_by_word(np.where(is_timed, values, np.nan))
+                    for values in coded
+                )
+                if any((np.abs(shift) > ROUNDING).any() for shift in shifts):
+                    yield (
+                        f"{column}: a word's mean includes its rows with no {response.name}; "
+                        "remove those rows to leave them out."
+                    )
 
     def numbers(self, name: str) -> Floats:
         """Return a column of either table that must hold numbers, by word."""

@@ -330,3 +330,12 @@ def test_words_that_each_have_their_own_context_stay_in_their_sentence():
     found, usual = (fit(words, drop_final=True) for words in (cloze, WORDS))
     assert found.joined()["position_in_sentence"].to_list() == TIMES["zone"].cast(int).to_list()
     assert found.gains.to_polars().equals(usual.gains.to_polars())
+
+
+def test_a_control_that_skipped_words_change_is_noted():
+    times = TIMES.with_columns(speed=pl.col("subject").cast(float), place=pl.col("zone") % 3)
+    is_skipped = (pl.col("subject") == 5) & (pl.col("zone") == 4)
+    skipped = times.with_columns(RT=pl.when(is_skipped).then(0).otherwise("RT"))
+    for table, expected in [(skipped, ["speed"]), (times.filter(~is_skipped), [])]:
+        notes = fit(WORDS, table, controls=["speed", "place"]).notes
+        assert [note.split(":")[0] for note in notes if "rows with no RT" in note] == expected
