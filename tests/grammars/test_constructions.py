@@ -79,3 +79,17 @@ def test_an_auxiliary_keeps_its_subject_beside_an_adverbial_clause(grammar):
 
     assert model.count_parses(f"{subject} {verbs} {clause}") > 0
     assert model.count_parses(f"{clause} {verbs}") == 0
+
+
+def test_common_constructions_are_not_counted_out(grammar):
+    """About one sentence in a hundred is a yes-no question, and half of complements lack *that*."""
+    language, model = grammar
+    usual, other, most_bits = {
+        "de": ("er hat gelacht", "hat er gelacht", 9),
+        "nl": ("hij heeft gelachen", "heeft hij gelachen", 9),
+        "en": ("he thinks that she laughs", "he thinks she laughs", 2),
+    }[language]
+
+    scores = model.engine.score([model.engine.tokens(each) for each in (usual, other)])
+
+    assert abs(sum(scores[1].surprisal) - sum(scores[0].surprisal)) < most_bits

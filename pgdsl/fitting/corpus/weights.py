@@ -15,7 +15,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 from scipy.optimize import Bounds, minimize
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from pgdsl.compute.arrays import Floats
 from pgdsl.errors import InputError
@@ -176,6 +176,7 @@ class _Climb:
         self._softmaxes: list[_Softmax] = []
         #: For each weight that may move, the weight of its absence if it is a probability.
         self._free: dict[WeightKey, float | None] = {}
+        self._absences: dict[WeightKey, float] = {}
         for key in (key for key in start if key.function and key.kind is not Weighed.WORD):
             self._free[key] = None
             self._linear[traced.number_of(key)] = tally.taken[key]
@@ -192,6 +193,8 @@ class _Climb:
         numbers = list(map(self._traced.number_of, choice.keys))
         self._softmaxes.append(_Softmax(numbers, np.eye(len(counts), size), fixed, counts))
         self._free |= dict.fromkeys(choice.keys, rest)
+        if rest:
+            self._absences[choice.keys[0]] = counts[-1]
 
     def _add_values(self, start: Mapping[WeightKey, float]) -> None:
         """Free the values that tell whole sentences apart. Elsewhere, factors and feet decide."""
@@ -226,6 +229,18 @@ class _Climb:
             stakes[numbers] += counts @ rows
         return float(height), slopes, stakes
 
+    def _strain_on_absences(self, origin: Floats, moved: Floats) -> tuple[float, Floats]:
+        """Return the cost of making branches' absences less or more likely, and its slopes.
+
+        An absence has the slack of any other count. Without that, a small disagreement between
+        counts would drive a rare branch towards certainty, at little cost.
+        """
+        counts = np.array([self._absences.get(key, 0.0) for key in self._free])
+        odds = origin - np.log([rest or 1.0 for rest in self._free.values()])
+        fallen = np.logaddexp(0, odds + moved) - np.logaddexp(0, odds)
+        pulls = _SLACK * counts * fallen
+        return float(pulls @ fallen) / 2, pulls * expit(odds + moved)
+
     def _finite_start(self) -> Floats:
         values = self._traced.initial.copy()
         branches = [self._traced.number_of(key) for key, rest in self._free.items() if rest]
@@ -251,9 +266,11 @@ class _Climb:
             log_mass, expected = self._traced.log_mass(np.exp(logs))
             if not np.isfinite(log_mass):
                 return best[0] + sentences, np.zeros(len(free))
-            depth = sentences * log_mass - height + float(stiffness @ moved**2) / 2
+            strain, pulls = self._strain_on_absences(origin, moved)
+            depth = sentences * log_mass - height + float(stiffness @ moved**2) / 2 + strain
             best = (depth, logs[free]) if depth < best[0] else best
-            return depth, ((sentences * expected - slopes)[free] + stiffness * moved) / scales
+            pulls += stiffness * moved
+            return depth, ((sentences * expected - slopes)[free] + pulls) / scales
 
         minimize(
             descend,
