@@ -93,3 +93,19 @@ def test_common_constructions_are_not_counted_out(grammar):
     scores = model.engine.score([model.engine.tokens(each) for each in (usual, other)])
 
     assert abs(sum(scores[1].surprisal) - sum(scores[0].surprisal)) < most_bits
+
+
+def test_joining_two_clauses_costs_what_their_share_of_the_corpus_says(grammar):
+    """Several sentences in a hundred are joined clauses, and over half of those have *and*."""
+    language, model = grammar
+    first, conjunction, last = {
+        "de": ("er lacht", "und", "sie lacht"),
+        "nl": ("hij lacht", "en", "zij lacht"),
+        "en": ("he laughs", "and", "she laughs"),
+    }[language]
+    sentences = f"{first} {conjunction} {last}", first, last
+
+    scores = model.engine.score([model.engine.tokens(each) for each in sentences])
+
+    joined, *alone = (sum(each.surprisal) for each in scores)
+    assert 3 < joined - sum(alone) < 7

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache
 
-import numpy as np
-
+from pgdsl.fitting.corpus.flows import Filler, Flows, Place
 from pgdsl.fitting.corpus.readings import Reading
 from pgdsl.fitting.corpus.trees import ROOT
 from pgdsl.frames.checks.findings import Findings
@@ -14,11 +13,6 @@ from pgdsl.frames.slots.shapes import Item, compile_guard
 from pgdsl.frames.variants import Variant
 from pgdsl.grammar.frames import Quantity
 from pgdsl.grammar.production import Weighed, WeightKey
-
-#: A place in a mobile: a function, and the category of its phrase.
-_Place = tuple[str, str]
-#: Counted branches must leave a sentence finite, so their rates are kept this far below the limit.
-_LARGEST_GROWTH = 0.97
 
 
 class ChoiceCounts:
@@ -43,30 +37,28 @@ class ChoiceCounts:
         self.roots: dict[str, Counter[int]] = defaultdict(Counter)
         #: The uses of each word in each frame, also in phrases that are in no known place.
         self.words: Counter[WeightKey] = Counter()
-        shapes: Counter[tuple[str, Variant, tuple[_Place, ...]]] = Counter()
-        values: Counter[tuple[str, str, int]] = Counter()
+        shapes: Counter[tuple[Filler, tuple[Place, ...]]] = Counter()
+        values: Counter[tuple[Filler, int]] = Counter()
         for reading, count in readings.items():
-            shapes[reading.function, reading.variant, self._bounded(reading)] += count
-            if function := reading.function:
-                values[
-                    function, reading.variant.category, reading.variant.features & reading.features
-                ] += count
+            filler = reading.function, reading.variant
+            shapes[filler, self._bounded(reading)] += count
+            values[filler, reading.variant.features & reading.features] += count
             if reading.listed:
                 key = WeightKey(Weighed.WORD, reading.listed, None, reading.variant.frame)
                 self.words[key] += count
-        self.sentences = sum(count for (function, *_), count in shapes.items() if function == ROOT)
-        scales = _scales(shapes)
-        for (function, variant, branches), count in shapes.items():
-            if scale := scales.get((function, variant.category)):
-                self._add(function, variant, branches, count * scale)
+        self.sentences = sum(n for ((function, _), _), n in shapes.items() if function == ROOT)
+        scales = Flows(compiled, shapes).scales()
+        for (filler, branches), count in shapes.items():
+            for variant, scale in scales[filler].items():
+                self._add(filler[0], variant, branches, count * scale)
         space = compiled.space
-        for (function, category, features), count in values.items():
+        for (filler, features), count in values.items():
             # Marks are counted with the variant, since a tagger's may not be the grammar's.
             for value in space.settled(features | space.fields_of(space.marks)):
-                key = WeightKey(Weighed.VALUE, value, function=function)
-                self.taken[key] += count * scales.get((function, category), 0)  # type: ignore[assignment]
+                key = WeightKey(Weighed.VALUE, value, function=filler[0])
+                self.taken[key] += count * sum(scales[filler].values())  # type: ignore[assignment]
 
-    def _bounded(self, reading: Reading) -> tuple[_Place, ...]:
+    def _bounded(self, reading: Reading) -> tuple[Place, ...]:
         """Return the phrases of a reading, without the modifiers past the grammar's bound."""
         phrases = [branch for branch in reading.branches if branch[1]]
         segments = reading.variant.phrase_segments
@@ -76,7 +68,7 @@ class ChoiceCounts:
         return tuple(phrases)
 
     def _add(
-        self, function: str, variant: Variant, branches: tuple[_Place, ...], count: float
+        self, function: str, variant: Variant, branches: tuple[Place, ...], count: float
     ) -> None:
         frame, space = variant.frame, self._compiled.space
         keys = [WeightKey(Weighed.FRAME, frame), WeightKey(Weighed.FRAME, frame, function=function)]
@@ -108,24 +100,3 @@ class ChoiceCounts:
         return [
             (f, each is Quantity.ANY) for f, each in applying.items() if each is not Quantity.ONE
         ]
-
-
-def _scales(shapes: Mapping[tuple[str, Variant, tuple[_Place, ...]], int]) -> dict[_Place, float]:
-    """Return what turns the counts in each place into those of an average sentence.
-
-    Some words have no reading, so the corpus shows more branches than phrases to fill them. The
-    counts are made to agree, as if each branch were filled like those in the same place that do.
-    """
-    seen: Counter[_Place] = Counter()
-    for (function, variant, _), count in shapes.items():
-        seen[function, variant.category] += count
-    numbers = {place: number for number, place in enumerate(seen)}
-    below = np.zeros((len(seen), len(seen)))
-    for (function, variant, branches), count in shapes.items():
-        place = function, variant.category
-        for branch in filter(numbers.__contains__, branches):
-            below[numbers[branch], numbers[place]] += count / seen[place]
-    below *= min(1, _LARGEST_GROWTH / max(np.abs(np.linalg.eigvals(below)).max(), 1e-9))
-    roots = np.array([count * (function == ROOT) for (function, _), count in seen.items()])
-    expected = np.linalg.solve(np.eye(len(seen)) - below, roots / roots.sum())
-    return {place: float(each) / seen[place] for place, each in zip(seen, expected, strict=True)}

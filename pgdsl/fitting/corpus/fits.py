@@ -56,10 +56,14 @@ def count_weights(
     compiled = _frames_of(grammar)
     readings: Counter[Reading] = Counter()
     unread, wordless = 0, _frames_without_words(compiled)
+    categories = {frame.category for frame in compiled.frames.values()}
+    # A heading is no sentence of a grammar that starts with a clause, but its words still count.
+    fragments = categories - {grammar.start} if grammar.start in categories else set()
     with collection_paused():
         for _, reading, times in FrameReader(compiled, corpus).occurrences():
             if reading and reading.variant.frame not in wordless:
-                readings[reading] += times
+                is_fragment = reading.function == ROOT and reading.variant.category in fragments
+                readings[reading._replace(function="") if is_fragment else reading] += times
             else:
                 unread += times
     if not any(reading.function == ROOT for reading in readings):

@@ -11,7 +11,7 @@ from pgdsl.treebanks.formats.conllu import Token
 #: What stands for the function of a whole sentence.
 ROOT = "root"
 #: The function of a relative clause, and the mark of its pronoun.
-_RELATIVE_CLAUSE, _RELATIVE_MARK = "REL", "+REL"
+RELATIVE_CLAUSE, RELATIVE_MARK = "REL", "+REL"
 SUBJECT, CLAUSE = "SUBJ", "S"
 _BLANK = Meaning()
 _ABOVE, _OUT = Move.ABOVE, Move.OUT
@@ -35,7 +35,7 @@ class Node:
 
     @property
     def is_relative(self) -> bool:
-        return _RELATIVE_MARK in self.meaning.word_features
+        return RELATIVE_MARK in self.meaning.word_features
 
 
 def nodes_of(tokens: Sequence[Token], relations: Relations) -> list[Node]:
@@ -83,7 +83,7 @@ def _find_antecedent(index: int, nodes: Sequence[Node], heads: Sequence[int]) ->
     while head := heads[index]:
         functions = nodes[index].meaning.functions
         if is_relative:
-            if _RELATIVE_CLAUSE in functions:
+            if RELATIVE_CLAUSE in functions:
                 return nodes[head - 1]
         elif SUBJECT in functions:
             return None

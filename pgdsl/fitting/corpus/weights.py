@@ -35,6 +35,7 @@ _DEVIATION = 3.0
 #: A count may be missed by this share of itself for each nat that its weight has moved. The counts
 #: of a parsed text never quite agree with each other, and meeting them all has no finite solution.
 _SLACK = 0.02
+_SLACK_OF_SIZES = 0.002
 #: No weight moves by more nats, as that of a count which the grammar cannot produce would.
 _LARGEST_MOVE = 10
 _LEAST_GAIN = 1e-6
@@ -250,38 +251,69 @@ class _Climb:
             values[branches] /= 2
         raise InputError("with these counts the grammar has no finite total weight")
 
+    def _scalings(self) -> Floats:
+        """Return the directions in which frequencies say nothing, as columns over the free weights.
+
+        They are each value's weight, and the common size of a function's factors for a category.
+        """
+        frames = self._tally.compiled.frames
+        groups = [
+            (key.function, frames[key.name].category) if key.kind is Weighed.FRAME else key
+            for key in self._free
+        ]
+        scaled = (
+            group
+            for key, group in zip(self._free, groups, strict=True)
+            if key.function or key.kind is Weighed.VALUE
+        )
+        return np.array(
+            [[own == each for own in groups] for each in dict.fromkeys(scaled)], float
+        ).T
+
     def run(self, steps: int) -> dict[WeightKey, float]:
-        logs, free, sentences = self._finite_start(), self._numbers, self._tally.sentences
-        origin = logs[free]
+        """Climb first where there is no frequency to stay near, and then from there with all.
+
+        In one climb, the slack would hold a function's size back, and rare frames would take up the
+        share of common ones to make up for it.
+        """
+        logs = self._finite_start()
+        if (scalings := self._scalings()).size:
+            logs = self._climb(logs, scalings, _SLACK_OF_SIZES, steps)
+        logs = self._climb(logs, np.eye(len(self._free)), _SLACK, steps)
+        values = np.exp(logs[self._numbers]).tolist()
+        return {
+            key: value / (value + rest) if rest else value
+            for (key, rest), value in zip(self._free.items(), values, strict=True)
+        }
+
+    def _climb(self, start: Floats, directions: Floats, slack: float, steps: int) -> Floats:
+        """Return the best log weights that moves in the *directions* reach from *start*."""
+        free, sentences = self._numbers, self._tally.sentences
         # Steps are measured against how often each weight is used, or rare ones would never move.
-        stakes = self._observed(logs)[2][free]
-        scales, stiffness = np.sqrt(1 + stakes), _DEVIATION**-2 + _SLACK * stakes
-        best = np.inf, origin
+        stakes = self._observed(start)[2][free] @ directions
+        scales, stiffness = np.sqrt(1 + stakes), _DEVIATION**-2 + slack * stakes
+        best = np.inf, start
 
         def descend(scaled: Floats) -> tuple[float, Floats]:
             nonlocal best
-            moved = scaled / scales
-            logs[free] = origin + moved
+            moved, logs = scaled / scales, start.copy()
+            logs[free] += directions @ moved
             height, slopes, _ = self._observed(logs)
             log_mass, expected = self._traced.log_mass(np.exp(logs))
             if not np.isfinite(log_mass):
-                return best[0] + sentences, np.zeros(len(free))
-            strain, pulls = self._strain_on_absences(origin, moved)
+                return best[0] + sentences, np.zeros(len(moved))
+            strain, pulls = self._strain_on_absences(start[free], directions @ moved)
             depth = sentences * log_mass - height + float(stiffness @ moved**2) / 2 + strain
-            best = (depth, logs[free]) if depth < best[0] else best
-            pulls += stiffness * moved
-            return depth, ((sentences * expected - slopes)[free] + pulls) / scales
+            best = (depth, logs) if depth < best[0] else best
+            pulls += (sentences * expected - slopes)[free]
+            return depth, (pulls @ directions + stiffness * moved) / scales
 
         minimize(
             descend,
-            np.zeros(len(free)),
+            np.zeros(len(scales)),
             jac=True,
             method="L-BFGS-B",
             bounds=Bounds(-_LARGEST_MOVE * scales, _LARGEST_MOVE * scales),
             options={"maxiter": steps, "ftol": _LEAST_GAIN, "maxcor": 30},
         )
-        values = np.exp(best[1]).tolist()
-        return {
-            key: value / (value + rest) if rest else value
-            for (key, rest), value in zip(self._free.items(), values, strict=True)
-        }
+        return best[1]

@@ -216,3 +216,16 @@ def test_a_wh_word_outside_a_question_is_not_counted(tmp_path):
     model = counted_embedding(text + conllu(SHE.format(2), laughed, asks) * 200, tmp_path)
 
     assert bits(model, "who laughed") - bits(model, "she laughed") > 6
+
+
+def test_headings_in_the_corpus_do_not_make_its_clauses_rarer(tmp_path):
+    plain = clause(noun("reporter", 3, "nsubj"), f"laughed laugh VERB VBD {PAST}")
+    heading = conllu(THE.format(2), noun("senator", 0, "root"))
+    text = plain * 800 + relatives("ud")[0] * 200 + heading * 1000
+    (tmp_path / "text.conllu").write_text(text)
+
+    pgdsl.Model.from_text(GRAMMAR).count_weights(tmp_path / "text.conllu").save(tmp_path / "w.pg")
+    model = pgdsl.Model.from_text(f'{GRAMMAR}use "{tmp_path / "w.pg"}"')
+
+    words = " ".join(model.sample(3000, seed=1)).split()
+    assert words.count("who") / 3000 == pytest.approx(0.2, abs=0.03)
