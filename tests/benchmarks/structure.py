@@ -45,7 +45,7 @@ def readings(grammar, count=8, repeats=2):
 
 def evaluation(grammar, share):
     """The whole command on a *share* of GUM's 4,145 trees, once the kernels are compiled."""
-    usage_of_pgdsl("evaluate", grammar, GUM, "--only", "0.1%")
+    usage_of_pgdsl("evaluate", grammar, GUM, "--only", "2%")
     command = "evaluate", grammar, GUM, "--only", share, "--jobs", 1
     used, name = usage_of_pgdsl(*command), f"evaluate {grammar} on {share} of GUM"
     yield Figure(name, used.processor_seconds, "s")
