@@ -70,9 +70,13 @@ def find_places(words: Table, join: Join) -> Places:
         frame = frame.with_columns(label=words.keys(column))
         follows_end = pl.col("label") != pl.col("label").shift()
         if {"stimulus_id", "token_id"} <= set(words.columns):
-            # A word with a context of its own has a new sentence_id, but its token_id counts on.
+            # A word with a context of its own has a new sentence_id, even in mid-sentence.
             frame = frame.with_columns(token=words.keys("token_id").cast(pl.Int64, strict=False))
-            follows_end &= pl.col("token").diff().ne_missing(position.diff())
+            if (contexts := _own_contexts(words)) is None:
+                follows_end &= pl.col("token").diff().ne_missing(position.diff())
+            else:
+                frame = frame.with_columns(context=contexts, before=_word_counts(contexts))
+                follows_end &= ~_continues_sentence()
     else:
         frame = frame.with_columns(label=shown_words(words).str.contains(FINAL_STOP))
         follows_end = pl.col("label").shift()
@@ -89,3 +93,24 @@ def find_places(words: Table, join: Join) -> Places:
     )
     names = ("sentence", "in_text", "in_sentence", "is_final")
     return Places(texts, *(np.asarray(frame[name]) for name in names))
+
+
+def _own_contexts(words: Table) -> pl.Series | None:
+    """Return the column of a cloze run that has all the words before each one."""
+    if "position" not in words.columns:
+        return None
+    before = words.keys("position").cast(pl.Int64, strict=False) - 1
+    columns = (words.frame[name].fill_null("").str.strip_chars() for name in words.columns)
+    fitting = (each for each in columns if _word_counts(each).eq_missing(before).all())
+    return next(fitting, None) if before.n_unique() > 1 else None
+
+
+def _word_counts(texts: pl.Series) -> pl.Series:
+    return texts.str.count_matches(r"\S+").cast(pl.Int64)
+
+
+def _continues_sentence() -> pl.Expr:
+    """Tell whether a context extends the last one, with no sentence beginning in between."""
+    context, token = pl.col("context"), pl.col("token")
+    has_same_start = token.diff() == pl.col("before").diff()
+    return context.str.starts_with(context.shift()) & has_same_start & (token.diff() > 0)

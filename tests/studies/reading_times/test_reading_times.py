@@ -1,13 +1,16 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 import pytest
 
 from pgdsl.errors import InputError
+from pgdsl.io.tables import read_table
 from pgdsl.studies.reading_times.fit import fit_reading_times
 from pgdsl.studies.reading_times.frequencies import listed_log_frequencies
 from pgdsl.studies.reading_times.subwords import subword_surprisals
+from pgdsl.studies.reading_times.texts import find_places
 
 RANDOM = np.random.default_rng(1)
 ITEMS, LENGTH = 20, 50
@@ -339,3 +342,20 @@ def test_a_control_that_skipped_words_change_is_noted():
     for table, expected in [(skipped, ["speed"]), (times.filter(~is_skipped), [])]:
         notes = fit(WORDS, table, controls=["speed", "place"]).notes
         assert [note.split(":")[0] for note in notes if "rows with no RT" in note] == expected
+
+
+@pytest.mark.parametrize(
+    ("contexts", "tokens", "expected"),
+    [
+        (["", "Owls", "Owls hoot -", "Owls hoot - loudly."], [1, 2, 4, 1], [1, 2, 3, 1]),
+        (["The", "A cat", "Some old owls", "No"], [2, 3, 4, 2], [1, 1, 1, 1]),
+    ],
+    ids=["a dash without a row", "one target in each sentence"],
+)
+def test_own_contexts_say_which_words_share_a_sentence(contexts, tokens, expected):
+    rows = [1, 2, 3, 4]
+    columns = {"sentence_id": rows, "stimulus_id": rows, "token_id": tokens, "start": contexts}
+    positions = [len(context.split()) + 1 for context in contexts]
+    words = read_table({**columns, "position": positions})
+    join = SimpleNamespace(keys=pl.DataFrame({"position": rows}), labels=[])
+    assert find_places(words, join).in_sentence.tolist() == expected
