@@ -43,7 +43,7 @@ def extend(
 
     frequent = {new: count for new, count in counts.items() if count >= max(at_least, 1)}
     grammar, added = extend_lexicon(loaded.grammar, frequent)
-    offered = counted(len(counts), "different word")
+    offered = counted(len({new.word for new in counts}), "different word")
     notes = [f"Extended the lexicon with {len(added):,} of {offered}."]
     if split:
         notes.append(f"Left out what is not one token for this grammar: {list_some(split)}.")

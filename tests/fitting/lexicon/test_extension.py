@@ -120,3 +120,9 @@ def test_the_credits_of_modules_are_kept(tmp_path):
     extension = pgdsl.load(tmp_path / "fitted.pg").extend(words=["yak"])
 
     assert extension.header == "By somebody, under some licence."
+
+
+def test_a_word_with_a_tag_and_without_is_reported_as_one(model, tmp_path):
+    (tmp_path / "words.txt").write_text("yak 2 N\n")
+    extension = model.extend(words=tmp_path / "words.txt", text="the yak hoots")
+    assert extension.notes == ("Extended the lexicon with 1 of 3 different words.",)
