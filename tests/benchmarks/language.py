@@ -61,9 +61,12 @@ def measure():
 
     german = find_grammar("german")
     source = german.read_text(encoding="utf-8")
-    edits = (f"{source}# {number}\n" for number in count())
-    recheck = best_time(lambda: inspect_text(next(edits), german, {}), 5)
-    yield Figure("checking german.pg again after a keystroke", recheck, "s", at_most=0.1)
+    for name in "german-core", "german", "german-large":
+        edits = (f"use {name}\nword Eule: noun [fem]  # {number}\n" for number in count())
+        recheck = best_time(lambda edits=edits: inspect_text(next(edits), None, {}), 5)
+        yield Figure(
+            f"checking a file that uses {name} after a keystroke", recheck, "s", at_most=0.1
+        )
     yield Figure("formatting german.pg", best_time(lambda: format_text(source)), "s")
     large = find_grammar("dutch-treebank-plain").read_text(encoding="utf-8")
     yield Figure("formatting dutch-treebank-plain.pg", best_time(lambda: format_text(large)), "s")

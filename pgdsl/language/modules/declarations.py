@@ -127,8 +127,9 @@ def _combine(blocks: Sequence[Declaration], errors: list[Diagnostic]) -> Any:
 
 def _not_replaced(earlier: dict[Any, Weight], later: dict[Any, Weight]) -> dict[Any, Weight]:
     """Drop what a *later* weight without a scope covers, since a scoped one would hide it."""
+    names = {key.name for key in later if key.scope is None}
     return {
         key: weight
         for key, weight in earlier.items()
-        if key.scope is None or attrs.evolve(key, scope=None) not in later
+        if key.scope is None or key.name not in names or attrs.evolve(key, scope=None) not in later
     }
