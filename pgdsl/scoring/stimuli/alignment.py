@@ -8,7 +8,6 @@ from itertools import accumulate, pairwise
 import attrs
 
 from pgdsl.errors import InputError
-from pgdsl.scoring.stimuli.critical import find_critical_word
 from pgdsl.scoring.stimuli.values import Stimuli, Stimulus
 from pgdsl.text.sentences import displayed_words, has_stop, with_stop
 from pgdsl.text.tokeniser import Piece
@@ -70,6 +69,9 @@ def align(number: int, stimulus: Stimulus, *, attach_marks: bool) -> Alignment:
         words += own
         cells += [index] * len(own)
     if stimulus.critical_word and words:
+        # That module loads polars, which a run on plain text does without.
+        from pgdsl.scoring.stimuli.critical import find_critical_word
+
         stimulus = attrs.evolve(stimulus, critical=find_critical_word(stimulus, words))
     return Alignment(number, stimulus, words, cells, cuts)
 
