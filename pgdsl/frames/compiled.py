@@ -20,6 +20,7 @@ from pgdsl.frames.checks.idle_statements import Repertoire
 from pgdsl.frames.checks.numbers import check_order_model, check_weights, kinds_in, warn_of_orphans
 from pgdsl.frames.checks.unpassed_features import UnpassedFeatures
 from pgdsl.frames.features import FeatureSpace
+from pgdsl.frames.frame_compiler import FrameCompiler
 from pgdsl.frames.fusions import Fusions
 from pgdsl.frames.inheritance import (
     CategoryOutline,
@@ -37,7 +38,7 @@ from pgdsl.frames.slots.extensions import extend_linearizers
 from pgdsl.frames.slots.orderings import Ordering, find_orderings
 from pgdsl.frames.slots.plans import Plan
 from pgdsl.frames.slots.shapes import Item, compile_guard
-from pgdsl.frames.variants import CompiledFrame, FrameCompiler, Option, Segment, Variant
+from pgdsl.frames.variants import CompiledFrame, Option, Segment, Variant
 from pgdsl.frames.weights import Weights, shares, weights_in_force
 from pgdsl.grammar.diagnostics import Diagnostic, Severity, label
 from pgdsl.grammar.features import Pattern, Restriction, place_of
