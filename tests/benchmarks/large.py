@@ -14,15 +14,10 @@ from tests.benchmarks.figures import Figure
 from tests.benchmarks.frames import LANGUAGES, compile_cold, words_per_second
 from tests.benchmarks.processes import usage_of_pgdsl
 from tests.benchmarks.structure import GUM
-from tests.grammars.test_constructions import cases
+from tests.grammars.test_constructions import bits, cases
 
 MOBILES = {"german": "lachen(SUBJ: ich)", "dutch": "lachen(SUBJ: ik)", "english": "laugh(SUBJ: I)"}
 MOST_WORDS = 10
-
-
-def bits(model, sentences):
-    scores = model.engine.score([model.engine.tokens(each) for each in sentences])
-    return [math.inf if each.failure else sum(each.surprisal) for each in scores]
 
 
 def held_out_text(language):

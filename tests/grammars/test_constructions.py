@@ -41,6 +41,11 @@ def cases(name, language):
         return [row for row in csv.DictReader(file, delimiter="\t") if row["language"] == language]
 
 
+def bits(model, sentences):
+    scores = model.engine.score([model.engine.tokens(each) for each in sentences])
+    return [math.inf if each.failure else sum(each.surprisal) for each in scores]
+
+
 @pytest.fixture(scope="module", params=LANGUAGES)
 def grammar(request):
     path = Path(__file__).with_name(f"{LANGUAGES[request.param]}-items.pg")
@@ -52,9 +57,9 @@ def test_just_the_grammatical_sentences_are_accepted(grammar, table):
     language, model = grammar
     rows = cases(table, language)
 
-    scores = model.engine.score([model.engine.tokens(row["sentence"]) for row in rows])
+    costs = bits(model, [row["sentence"] for row in rows])
 
-    verdicts = ["ok" if sum(each.surprisal) < math.inf else "bad" for each in scores]
+    verdicts = ["ok" if cost < math.inf else "bad" for cost in costs]
     wrong = [r["id"] for r, v in zip(rows, verdicts, strict=True) if r["judgement"] != v]
     assert wrong == [row["id"] for row in rows if row["id"] in ONLY_IMPLAUSIBLE]
 
@@ -90,9 +95,9 @@ def test_common_constructions_are_not_counted_out(grammar):
         "en": ("he thinks that she laughs", "he thinks she laughs", 2),
     }[language]
 
-    scores = model.engine.score([model.engine.tokens(each) for each in (usual, other)])
+    usual_bits, other_bits = bits(model, [usual, other])
 
-    assert abs(sum(scores[1].surprisal) - sum(scores[0].surprisal)) < most_bits
+    assert abs(other_bits - usual_bits) < most_bits
 
 
 def test_joining_two_clauses_costs_what_their_share_of_the_corpus_says(grammar):
@@ -103,9 +108,7 @@ def test_joining_two_clauses_costs_what_their_share_of_the_corpus_says(grammar):
         "nl": ("hij lacht", "en", "zij lacht"),
         "en": ("he laughs", "and", "she laughs"),
     }[language]
-    sentences = f"{first} {conjunction} {last}", first, last
 
-    scores = model.engine.score([model.engine.tokens(each) for each in sentences])
+    joined, *alone = bits(model, [f"{first} {conjunction} {last}", first, last])
 
-    joined, *alone = (sum(each.surprisal) for each in scores)
     assert 3 < joined - sum(alone) < 7

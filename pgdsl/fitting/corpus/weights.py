@@ -35,6 +35,7 @@ _DEVIATION = 3.0
 #: A count may be missed by this share of itself for each nat that its weight has moved. The counts
 #: of a parsed text never quite agree with each other, and meeting them all has no finite solution.
 _SLACK = 0.02
+#: The slack of the first climb, whose weights have no frequency to stay near.
 _SLACK_OF_SIZES = 0.002
 #: No weight moves by more nats, as that of a count which the grammar cannot produce would.
 _LARGEST_MOVE = 10

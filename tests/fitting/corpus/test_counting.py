@@ -56,6 +56,12 @@ def relatives(scheme):
     return subject, conllu(*start, who.format(6, obj), *senator, verb, end)
 
 
+def counted_model(grammar, text, folder):
+    (folder / "text.conllu").write_text(text)
+    pgdsl.Model.from_text(grammar).count_weights(folder / "text.conllu").save(folder / "w.pg")
+    return pgdsl.Model.from_text(f'{grammar}use "{folder / "w.pg"}"')
+
+
 def bits(model, sentence):
     return sum(model.surprisal(sentence, eos=True)["surprisal"])
 
@@ -78,11 +84,8 @@ def test_the_fitted_grammar_has_a_branch_as_often_as_the_corpus(tmp_path):
     plain = conllu(
         THE.format(2), noun("reporter", 3, "nsubj"), f"laughed laugh VERB VBD {PAST} 0 root"
     )
-    (tmp_path / "text.conllu").write_text(plain * 800 + relatives("ud")[0] * 200)
 
-    fit = pgdsl.Model.from_text(GRAMMAR).count_weights(tmp_path / "text.conllu")
-    fit.save(tmp_path / "weights.pg")
-    model = pgdsl.Model.from_text(f'{GRAMMAR}use "{tmp_path / "weights.pg"}"')
+    model = counted_model(GRAMMAR, plain * 800 + relatives("ud")[0] * 200, tmp_path)
 
     words = " ".join(model.sample(3000, seed=1)).split()
     assert words.count("who") / 3000 == pytest.approx(0.2, abs=0.04)
@@ -191,18 +194,12 @@ word try: to-verb
 SHE, LAUGHED = "she she PRON PRP Case=Nom {} nsubj", f"laughed laugh VERB VBD {PAST} {{}}"
 
 
-def counted_embedding(text, folder):
-    (folder / "text.conllu").write_text(text)
-    pgdsl.Model.from_text(EMBEDDING).count_weights(folder / "text.conllu").save(folder / "w.pg")
-    return pgdsl.Model.from_text(f'{EMBEDDING}use "{folder / "w.pg"}"')
-
-
 def test_a_complement_without_that_counts_against_that(tmp_path):
     start = SHE.format(2), f"claimed claim VERB VBD {PAST} 0 root"
     bare = conllu(*start, SHE.format(4), LAUGHED.format("2 ccomp"))
     full = conllu(*start, "that that SCONJ IN _ 5 mark", SHE.format(5), LAUGHED.format("2 ccomp"))
 
-    model = counted_embedding(bare * 400 + full * 100, tmp_path)
+    model = counted_model(EMBEDDING, bare * 400 + full * 100, tmp_path)
 
     cost = bits(model, "she claimed that she laughed") - bits(model, "she claimed she laughed")
     assert cost == pytest.approx(2, abs=0.1)
@@ -213,7 +210,7 @@ def test_a_wh_word_outside_a_question_is_not_counted(tmp_path):
     asks = "? ? PUNCT . _ 2 punct"
     text = conllu(SHE.format(2), laughed) * 400 + conllu(who, laughed) * 400
 
-    model = counted_embedding(text + conllu(SHE.format(2), laughed, asks) * 200, tmp_path)
+    model = counted_model(EMBEDDING, text + conllu(SHE.format(2), laughed, asks) * 200, tmp_path)
 
     assert bits(model, "who laughed") - bits(model, "she laughed") > 6
 
@@ -222,10 +219,8 @@ def test_headings_in_the_corpus_do_not_make_its_clauses_rarer(tmp_path):
     plain = clause(noun("reporter", 3, "nsubj"), f"laughed laugh VERB VBD {PAST}")
     heading = conllu(THE.format(2), noun("senator", 0, "root"))
     text = plain * 800 + relatives("ud")[0] * 200 + heading * 1000
-    (tmp_path / "text.conllu").write_text(text)
 
-    pgdsl.Model.from_text(GRAMMAR).count_weights(tmp_path / "text.conllu").save(tmp_path / "w.pg")
-    model = pgdsl.Model.from_text(f'{GRAMMAR}use "{tmp_path / "w.pg"}"')
+    model = counted_model(GRAMMAR, text, tmp_path)
 
     words = " ".join(model.sample(3000, seed=1)).split()
     assert words.count("who") / 3000 == pytest.approx(0.2, abs=0.03)
